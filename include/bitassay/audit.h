@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bitassay/catalog.h"
+#include "bitassay/settings.h"
+
+namespace bitassay {
+
+struct VerifyOptions {
+  // In place of the recorded one: a file that has moved, saved bits, a command or a plugin.
+  std::optional<SourceSpec> source = std::nullopt;
+  unsigned threads = 0;
+  std::function<void(const Progress&)> on_progress = nullptr;
+};
+
+struct Verification {
+  std::uint64_t compared = 0;
+  std::uint64_t differing = 0;
+  std::vector<std::string> differences;  // The first few.
+};
+
+// Runs a saved result again, and compares. It runs no command and loads no plugin on the file's
+// word.
+Verification verify(const std::string& result_path, const VerifyOptions& options = {},
+                    const Catalog& catalog = Catalog::built_in());
+
+struct SelfCheck {
+  std::string subject;
+  std::string input;
+  std::string expected;
+  std::string found;
+  bool passed = false;
+};
+
+struct SelfTest {
+  std::string time;
+  std::string platform;
+  std::vector<SelfCheck> checks;
+};
+
+// The standard's answers for e and pi, and agreement among this machine's instruction sets.
+// Not to be called during a run.
+SelfTest self_test();
+
+}  // namespace bitassay

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace bitassay {
+
+// A file that appears whole, at commit(), or not at all. A pipe or device is written directly.
+class OutputFile {
+ public:
+  explicit OutputFile(std::string path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::span<const std::uint8_t> bytes);
+  void write(std::string_view text);
+  void commit();
+
+  // Throws if no file could be written at `path`.
+  static void check(const std::string& path);
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  std::string target_;
+  std::string draft_;
+  int descriptor_ = -1;
+};
+
+void write_file(const std::string& path, std::string_view text);
+
+// For a process about to end on a signal: removes unfinished files, and ends exec: commands. Any
+// thread that then touches either waits for ever. Call it from a thread, not from a signal handler.
+void abandon_work();
+
+}  // namespace bitassay

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "bitassay/catalog.h"
+#include "bitassay/result.h"
+#include "bitassay/settings.h"
+#include "bitassay/source.h"
+
+namespace bitassay {
+
+const char* version();
+
+// Throws at the mistakes in the settings that can be seen without any input. run() does this too.
+void check_settings(const Settings& settings, const Catalog& catalog = Catalog::built_in());
+
+// Runs the tests on the source. Throws Error if it cannot judge.
+Result run(Source& source, const Settings& settings = {},
+           const Catalog& catalog = Catalog::built_in());
+
+}  // namespace bitassay

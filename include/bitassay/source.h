@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bitassay/options.h"
+
+namespace bitassay {
+
+// Decides how many sequences a run takes by default, and whether it reads on to the end.
+enum class Supply {
+  kFile,       // Finite: all of it.
+  kGenerator,  // Endless: 1,000.
+  kStream,     // A pipe or a device: up to 1,000.
+};
+
+// All that it takes to open a source.
+struct SourceSpec {
+  std::string kind = "file";            // Or "exec", or a generator's name.
+  std::vector<std::string> paths = {};  // The files, read as one stream, or the command.
+  KeyValues options = {};
+};
+
+struct SourceInfo {
+  std::string name;
+  std::string read_as;
+  Supply supply = Supply::kGenerator;
+  std::optional<std::uint64_t> size = std::nullopt;  // Bits, or values, if known beforehand.
+  std::optional<SourceSpec> spec = std::nullopt;     // Set if the catalog opened it.
+  std::vector<std::string> notes = {};               // What a reader of the result should know.
+};
+
+struct FileDigest {
+  std::string path;
+  std::uint64_t size = 0;
+  std::string sha256;
+  bool operator==(const FileDigest&) const = default;
+};
+
+// A stream of T, read in order and never rewound or padded. One thread reads at a time.
+template <class T>
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  // Fills `out`, or as much of it as is left, and returns how many bits or values that was.
+  virtual std::uint64_t read(std::span<T> out) = 0;
+  // The files behind it, once it has been read to its end.
+  [[nodiscard]] virtual std::vector<FileDigest> files() const { return {}; }
+
+  SourceInfo info;
+};
+
+// Bits, packed high bit first. Only the last byte of all can be partly filled.
+using Source = Stream<std::uint8_t>;
+
+struct ValueType {
+  int width = 64;  // Floats have 16, 32 or 64.
+  bool is_float = false;
+  // Integers are equally likely in [0, range) instead, where that is no power of two.
+  std::uint64_t range = 0;
+  // Floats came from text with only this many significant digits, too few to restore them.
+  int digits = 0;
+};
+
+// Unsigned integers or IEEE 754 patterns, each in the low `type.width` bits of a word.
+class ValueSource : public Stream<std::uint64_t> {
+ public:
+  // For an error: where the value at `index` in the latest read() came from.
+  [[nodiscard]] virtual std::string locate(std::size_t /*index*/) const { return info.name; }
+
+  ValueType type;
+};
+
+// The values as bits. The options are `window` and `bit-order`, as on the command line.
+std::unique_ptr<Source> bits_of(std::unique_ptr<ValueSource> values, KeyValues options = {});
+
+// Bytes in memory, which must outlive the source.
+std::unique_ptr<Source> source_of_bytes(std::span<const std::uint8_t> bytes);
+
+}  // namespace bitassay

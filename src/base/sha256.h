@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+struct evp_md_ctx_st;
+
+namespace bitassay {
+
+class Sha256 {
+ public:
+  Sha256();
+  void add(std::span<const std::uint8_t> bytes);
+  // Ends the hash, and gives it as sha256sum prints it.
+  std::string finish();
+
+ private:
+  std::shared_ptr<evp_md_ctx_st> context_;
+};
+
+}  // namespace bitassay

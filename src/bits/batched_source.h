@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "bitassay/source.h"
+#include "bits/bit_writer.h"
+
+namespace bitassay {
+
+// A Source whose bits are made in batches of any size.
+class BatchedSource : public Source {
+ public:
+  std::uint64_t read(std::span<std::uint8_t> out) final;
+
+ protected:
+  static constexpr std::size_t kMaxBatchBits = std::size_t{1} << 19;
+
+  // Puts up to kMaxBatchBits bits, or returns false at the end.
+  virtual bool make_batch(BitWriter& writer) = 0;
+
+ private:
+  std::vector<std::uint8_t> buffer_ = std::vector<std::uint8_t>(kMaxBatchBits / 8 + 16);
+  std::span<std::uint8_t> ready_;
+  BitWriter writer_;
+  bool ended_ = false;
+};
+
+}  // namespace bitassay
