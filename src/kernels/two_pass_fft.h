@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "bitassay/bits.h"
+#include "kernels/aligned_buffer.h"
+#include "kernels/fft_plan.h"
+
+namespace bitassay::kernels {
+
+// The most nearly square way to lay out n bits, with rows <= columns. A prime is one row.
+struct Grid {
+  std::size_t rows = 1;
+  std::size_t columns = 1;
+};
+Grid grid_for(std::uint64_t n);
+
+// The discrete Fourier transform of bits as +1 and -1, up to sign, in two passes of transforms
+// that fit the cache: down the columns of the grid, then along its rows. The input is real, so
+// column j and column j + half share one complex transform, and only half of the rows are needed.
+template <class T>
+struct TwoPassFft {
+  static constexpr std::size_t kTile = 8;   // Column transforms done together.
+  static constexpr std::size_t kFine = 16;  // Twiddle j is coarse[j / kFine] * fine[j % kFine].
+
+  explicit TwoPassFft(std::uint64_t length);
+  void plan(typename FftPlan<T>::Effort effort);
+
+  void transform_columns(BitView bits);
+  // After transform_columns(), for row <= rows / 2: bins row, row + rows, row + 2 rows, ... as
+  // re, im pairs, then zeros up to a multiple of kFine bins. Valid until the next call.
+  std::span<const T> transform_row(std::size_t row);
+
+  std::uint64_t n;
+  Grid grid;
+  std::size_t half;
+  std::size_t tile_pitch;  // In complex numbers, as is the next.
+  std::size_t matrix_pitch;
+  std::size_t
+      twiddle_pitch;  // A row has kFine re, kFine im, the second half's factor, then coarse.
+  AlignedBuffer<T> strip, tile_in, tile_out, matrix, row_in, row_out, twiddles;
+  FftPlan<T> column_plan, row_plan;
+};
+
+}  // namespace bitassay::kernels
