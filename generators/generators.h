@@ -1,0 +1,25 @@
+#pragma once
+
+#include "bitassay/catalog.h"
+
+namespace bitassay::generators {
+
+GeneratorKind mt19937();
+GeneratorKind mt19937_64();
+GeneratorKind pcg32();
+GeneratorKind pcg64();
+GeneratorKind xoshiro256pp();
+GeneratorKind xoroshiro128plus();
+GeneratorKind xorshift128plus();
+GeneratorKind splitmix64();
+GeneratorKind chacha20();
+GeneratorKind aes_ctr();
+GeneratorKind os();
+GeneratorKind minstd();
+GeneratorKind randu();
+GeneratorKind drand48();
+GeneratorKind lcg64();
+GeneratorKind biased();
+GeneratorKind correlated();
+
+}  // namespace bitassay::generators

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "bitassay/source.h"
+
+namespace bitassay::generators {
+
+enum class Cipher { kChaCha20, kAes128 };
+
+// The key is the seed, low byte first, then zeros. Nonce and counter start at zero. Words are
+// big-endian, so that the bits tested are the keystream's own, in order.
+std::unique_ptr<ValueSource> keystream(Cipher cipher, std::uint64_t seed);
+
+}  // namespace bitassay::generators

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bitassay/source.h"
+
+namespace bitassay::input {
+
+// Bytes as they arrive. `info.size` counts bytes.
+class ByteStream {
+ public:
+  virtual ~ByteStream() = default;
+  // Returns 0 only at the end.
+  virtual std::size_t read_some(std::span<std::uint8_t> out) = 0;
+  [[nodiscard]] virtual std::vector<FileDigest> files() const { return {}; }
+
+  SourceInfo info;
+};
+
+enum class Hashing { kOff, kOn };
+
+// A file, a pipe, a device, or "-" for standard input.
+std::unique_ptr<ByteStream> open_path(const std::string& path, Hashing hashing);
+
+// What a shell command prints. The command is ended when the stream is destroyed.
+std::unique_ptr<ByteStream> open_command(const std::string& command);
+
+FileDigest digest_file(const std::string& path);
+
+// read(2), retried when interrupted. `name` is for the error.
+std::size_t read_descriptor(int descriptor, std::span<std::uint8_t> out, const std::string& name);
+
+}  // namespace bitassay::input

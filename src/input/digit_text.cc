@@ -1,0 +1,128 @@
+#include "input/digit_text.h"
+
+#include <array>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "bits/adapter.h"
+#include "bits/batched_source.h"
+#include "input/tokens.h"
+#include "kernels/bit_characters.h"
+
+namespace bitassay::input {
+namespace {
+
+struct Alphabet {
+  int bits;
+  const char* description;
+};
+
+Alphabet alphabet_of(Encoding encoding) {
+  if (encoding == Encoding::kBits) return {1, "text of 0 and 1"};
+  if (encoding == Encoding::kBitPerByte) return {1, "bytes 00 and 01, one bit each"};
+  return encoding == Encoding::kHex ? Alphabet{4, "hexadecimal text"} : Alphabet{6, "base64 text"};
+}
+
+class DigitText final : public Adapter<BatchedSource, Input> {
+ public:
+  DigitText(std::unique_ptr<Input> input, Encoding encoding, std::uint64_t line)
+      : Adapter(std::move(input)),
+        encoding_(encoding),
+        alphabet_(alphabet_of(encoding)),
+        line_(line) {
+    info.read_as += alphabet_.description;
+    info.size = encoding == Encoding::kBitPerByte && info.size ? std::optional(*info.size / 8)
+                                                               : std::nullopt;
+    for (int c = 0; c < 256; ++c) values_[c] = digit_value(encoding, c);
+  }
+
+ private:
+  bool make_batch(BitWriter& writer) override {
+    // A 0 at the very end is held back, since it may begin the prefix 0x.
+    const std::size_t held = std::exchange(held_zero_, false) ? 1 : 0;
+    buffer_[0] = '0';
+    const std::size_t fresh = inner().read_some(std::span(buffer_).subspan(held));
+    auto text = std::span<const std::uint8_t>(buffer_).first(held + fresh);
+    held_zero_ = encoding_ == Encoding::kHex && fresh > 0 && text.back() == '0';
+    if (held_zero_) text = text.first(text.size() - 1);
+
+    for (std::size_t i = 0; i < text.size();) {
+      if (alphabet_.bits == 1 && !in_comment_) {
+        const std::uint8_t zero = encoding_ == Encoding::kBits ? '0' : 0;
+        i += kernels::pack_bit_characters(text.subspan(i), zero, writer, line_);
+      }
+      i = pack_one_by_one(text, i, std::min(text.size(), i + kernels::kCharacterBlock), writer);
+    }
+    offset_ += text.size();
+    if (fresh == 0 && encoding_ == Encoding::kBase64) writer.pending_count = 0;
+    return fresh > 0;
+  }
+
+  std::size_t pack_one_by_one(std::span<const std::uint8_t> text, std::size_t i, std::size_t end,
+                              BitWriter& writer) {
+    BitWriter local = writer;
+    for (; i < end; ++i) {
+      const std::uint8_t c = text[i];
+      const bool is_prefix = i + 1 < text.size() && (text[i + 1] | 0x20) == 'x' && c == '0' &&
+                             encoding_ == Encoding::kHex;
+      if (is_prefix && !in_comment_) {
+        ++i;
+      } else if (values_[c] >= 0 && !in_comment_) {
+        local.put(values_[c], alphabet_.bits);
+      } else if (c == '=' && encoding_ == Encoding::kBase64) {
+        local.pending_count = 0;  // Padding: the odd bits before it are no data.
+      } else {
+        pass_over(c, offset_ + i);
+      }
+    }
+    writer = local;
+    return i;
+  }
+
+  void pass_over(std::uint8_t c, std::uint64_t offset) {
+    if (encoding_ == Encoding::kBitPerByte) {
+      fail("{}, byte {}: {} is neither 0 nor 1; for packed bits give --format bytes", info.name,
+           with_commas(offset + 1), c);
+    }
+    line_ += std::uint64_t(c == '\n');
+    in_comment_ = c == '#' || (in_comment_ && c != '\n' && c != '\r');
+    if (in_comment_ || is_filler(char(c)) || (c == ':' && encoding_ == Encoding::kHex)) return;
+    fail("{}, line {}: stray character {} in {}; remove it, or give the true --format", info.name,
+         line_, c > ' ' && c < 0x7F ? fmt::format("'{:c}'", c) : fmt::format("0x{:02X}", c),
+         alphabet_.description);
+  }
+
+  Encoding encoding_;
+  Alphabet alphabet_;
+  std::array<int, 256> values_{};
+  std::vector<std::uint8_t> buffer_ = std::vector<std::uint8_t>(kMaxBatchBits / 8);
+  std::uint64_t line_;
+  std::uint64_t offset_ = 0;
+  bool in_comment_ = false;
+  bool held_zero_ = false;
+};
+
+}  // namespace
+
+int digit_value(Encoding encoding, unsigned char character) {
+  const auto place_in = [&](std::string_view digits, int c) { return int(digits.find(char(c))); };
+  switch (encoding) {
+    case Encoding::kBits:
+      return place_in("01", character);
+    case Encoding::kBitPerByte:
+      return character <= 1 ? character : -1;
+    case Encoding::kHex:
+      return place_in("0123456789abcdef", std::tolower(character));
+    default:
+      if (character == '-' || character == '_') return character == '-' ? 62 : 63;  // URL-safe.
+      return place_in("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
+                      character);
+  }
+}
+
+std::unique_ptr<Source> digit_text(std::unique_ptr<Input> input, Encoding encoding,
+                                   std::uint64_t line) {
+  return std::make_unique<DigitText>(std::move(input), encoding, line);
+}
+
+}  // namespace bitassay::input

@@ -1,0 +1,80 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/sha256.h"
+#include "input/byte_stream.h"
+
+namespace bitassay::input {
+namespace {
+
+class FileBytes final : public ByteStream {
+ public:
+  FileBytes(int descriptor, const std::string& path, Hashing hashing)
+      : descriptor_(descriptor), digest_{.path = path, .sha256 = {}} {
+    struct stat status {};
+    fstat(descriptor, &status);
+    info.name = path == "-" ? "standard input" : path;
+    info.supply = path != "-" && S_ISREG(status.st_mode) ? Supply::kFile : Supply::kStream;
+    if (info.supply == Supply::kStream) return;
+    if (status.st_size > 0) info.size = status.st_size;  // Kernel files claim to be empty.
+    if (hashing == Hashing::kOn) hash_.emplace();
+  }
+  FileBytes(const FileBytes&) = delete;
+  FileBytes& operator=(const FileBytes&) = delete;
+  ~FileBytes() override { close(descriptor_); }
+
+  std::size_t read_some(std::span<std::uint8_t> out) override {
+    const std::size_t count = read_descriptor(descriptor_, out, info.name);
+    digest_.size += count;
+    if (count == 0 && digest_.size < info.size.value_or(0)) {
+      fail("{} was cut short while it was being read; run again once it is complete", info.name);
+    }
+    if (hash_ && count > 0) hash_->add(out.first(count));
+    if (hash_ && count == 0) digest_.sha256 = std::exchange(hash_, std::nullopt)->finish();
+    return count;
+  }
+
+  [[nodiscard]] std::vector<FileDigest> files() const override {
+    return digest_.sha256.empty() ? std::vector<FileDigest>{} : std::vector{digest_};
+  }
+
+ private:
+  int descriptor_;
+  FileDigest digest_;
+  std::optional<Sha256> hash_;
+};
+
+}  // namespace
+
+std::size_t read_descriptor(int descriptor, std::span<std::uint8_t> out, const std::string& name) {
+  const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, out.data(), out.size()));
+  if (count < 0 && errno == EISDIR) fail("{0} is a folder; name files in it, as {0}/*.bin", name);
+  if (count < 0) fail("cannot read {}: {}", name, std::strerror(errno));
+  return count;
+}
+
+std::unique_ptr<ByteStream> open_path(const std::string& path, Hashing hashing) {
+  const int descriptor = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                     : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0 && errno == ENOENT) {
+    fail("there is no file or generator '{}'; check the path, or see `bitassay list`", path);
+  }
+  if (descriptor < 0) fail("cannot open {}: {}", path, std::strerror(errno));
+  return std::make_unique<FileBytes>(descriptor, path, hashing);
+}
+
+FileDigest digest_file(const std::string& path) {
+  const auto bytes = open_path(path, Hashing::kOn);
+  if (bytes->info.supply != Supply::kFile) fail("{} is not a regular file", path);
+  std::vector<std::uint8_t> buffer(1 << 16);
+  while (bytes->read_some(buffer) > 0) continue;
+  return bytes->files().front();
+}
+
+}  // namespace bitassay::input

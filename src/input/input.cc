@@ -1,0 +1,50 @@
+#include "input/input.h"
+
+#include <algorithm>
+
+namespace bitassay::input {
+
+Input::Input(std::unique_ptr<ByteStream> bytes) : bytes_(std::move(bytes)) {
+  info = bytes_->info;
+  if (info.size) *info.size *= 8;
+}
+
+std::string_view Input::peek(std::size_t count) {
+  while (!ended_ && peeked_.size() < used_ + count) {
+    const std::size_t held = peeked_.size();
+    peeked_.resize(used_ + count);
+    peeked_.resize(held + bytes_->read_some(std::span(peeked_).subspan(held)));
+    ended_ = peeked_.size() == held;
+  }
+  return {reinterpret_cast<const char*>(peeked_.data()) + used_,
+          std::min(count, peeked_.size() - used_)};
+}
+
+void Input::skip(std::size_t count) {
+  used_ += count;
+  if (info.size) *info.size -= 8 * count;
+}
+
+std::size_t Input::read_some(std::span<std::uint8_t> out) {
+  if (used_ < peeked_.size()) {
+    const std::size_t count = std::min(out.size(), peeked_.size() - used_);
+    std::copy_n(peeked_.data() + used_, count, out.data());
+    used_ += count;
+    return count;
+  }
+  const std::size_t count = ended_ ? 0 : bytes_->read_some(out);
+  ended_ = count == 0;
+  return count;
+}
+
+std::uint64_t Input::read(std::span<std::uint8_t> out) {
+  std::size_t filled = 0;
+  while (filled < out.size()) {
+    const std::size_t count = read_some(out.subspan(filled));
+    if (count == 0) break;
+    filled += count;
+  }
+  return 8 * filled;
+}
+
+}  // namespace bitassay::input

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "bitassay/source.h"
+
+namespace bitassay::input {
+
+// What a format says of its integers' width, when the user says nothing.
+enum class WidthRule {
+  kDeclared,  // The user named the type.
+  kIfFilled,  // An array's type, which may be wider than its values.
+  kUnknown,   // Text.
+};
+
+struct IntegerHints {
+  WidthRule rule = WidthRule::kDeclared;
+  bool is_signed = false;
+};
+
+// Checks integers against `width` or `range`, and moves them to start at 0. With neither option it
+// looks at the first values, and throws rather than guess.
+std::unique_ptr<ValueSource> settle_integers(std::unique_ptr<ValueSource> values,
+                                             IntegerHints hints, Options& options);
+
+}  // namespace bitassay::input

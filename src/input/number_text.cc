@@ -1,0 +1,206 @@
+#include "input/number_text.h"
+
+#include <algorithm>
+#include <bit>
+#include <boost/algorithm/string/predicate.hpp>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "bits/adapter.h"
+#include "input/tokens.h"
+
+namespace bitassay::input {
+namespace {
+
+constexpr std::size_t kLongestItem = 1 << 20;  // A value, or a table's row.
+
+bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+
+class NumberText final : public Adapter<ValueSource, Input> {
+ public:
+  NumberText(std::unique_ptr<Input> input, const NumberLayout& layout, std::uint64_t line)
+      : Adapter(std::move(input)), layout_(layout), line_(line) {
+    type = layout.type;
+    info.size = layout.count;
+  }
+
+  std::uint64_t read(std::span<std::uint64_t> out) override {
+    lines_.resize(out.size());
+    std::size_t count = 0;
+    while (count < out.size() && (!rest_.empty() || refill())) {
+      if (!skip_to_item()) continue;
+      lines_[count] = line_;
+      if (layout_.column ? read_row(out[count]) : read_value(out[count])) ++count;
+    }
+    total_ += count;
+    if (count < out.size() && total_ != layout_.count.value_or(total_)) {
+      fail("{} is damaged: its header promises {}, but {} follow", info.name,
+           count_of(layout_.count.value_or(0), "value"), with_commas(total_));
+    }
+    return count;
+  }
+
+  [[nodiscard]] std::string locate(std::size_t index) const override {
+    return fmt::format("{}, line {}", info.name, lines_[index]);
+  }
+
+ private:
+  [[nodiscard]] bool ends_value(char c) const {
+    return (is_filler(c) && (c != ',' || !layout_.decimal_comma)) || c == '#';
+  }
+
+  // Makes `rest_` the next text that ends where an item does. What follows waits in the buffer.
+  bool refill() {
+    filled_ -= whole_;
+    std::memmove(buffer_.data(), buffer_.data() + whole_, filled_);
+    whole_ = 0;
+    while (whole_ == 0) {
+      if (filled_ >= kLongestItem) reject(std::string_view(buffer_.data(), filled_), "is too long");
+      const std::size_t start = filled_;
+      buffer_.resize(std::max(buffer_.size(), filled_ + (1 << 16)));
+      filled_ += inner().read_some(
+          {reinterpret_cast<std::uint8_t*>(buffer_.data()) + filled_, buffer_.size() - filled_});
+      if (filled_ == 0) return false;
+      if (filled_ == start) buffer_[filled_++] = '\n';
+      for (std::size_t i = filled_; i > start && whole_ == 0; --i) {
+        if (layout_.column ? is_line_end(buffer_[i - 1]) : ends_value(buffer_[i - 1])) whole_ = i;
+      }
+    }
+    rest_ = {buffer_.data(), whole_};
+    return true;
+  }
+
+  // Passes over line ends, comments and, outside tables, filler. False if nothing is left.
+  bool skip_to_item() {
+    for (; !rest_.empty(); rest_.remove_prefix(1)) {
+      const char c = rest_.front();
+      if (is_line_end(c)) {
+        line_ += std::uint64_t(c == '\r' || !after_return_);
+        in_comment_ = false;
+      } else if (c == '#') {
+        in_comment_ = true;
+      } else if (!in_comment_ && (layout_.column || !ends_value(c))) {
+        after_return_ = false;
+        return true;
+      }
+      after_return_ = c == '\r';
+    }
+    return false;
+  }
+
+  bool read_value(std::uint64_t& value) {
+    // Most values are plain, and their conversion finds where they end.
+    if (const char* end = convert_plain(rest_, value); end != nullptr && ends_value(*end)) {
+      rest_.remove_prefix(end - rest_.data());
+      return true;
+    }
+    const std::string_view token(
+        rest_.begin(), std::ranges::find_if(rest_, [&](char c) { return ends_value(c); }));
+    rest_.remove_prefix(token.size());
+    if (is_wrapper(token, rest_.front())) return false;
+    value = convert(token);
+    return true;
+  }
+
+  bool read_row(std::uint64_t& value) {
+    const std::string_view row(rest_.begin(), std::ranges::find_if(rest_, is_line_end));
+    rest_.remove_prefix(row.size());
+    const auto* first = std::ranges::find_if_not(row, is_filler);
+    if (first == row.end() || *first == '#') return false;
+    split_cells(row, layout_.separator, cells_);
+    while (cells_.size() > layout_.columns && cells_.back().empty()) cells_.pop_back();
+    const std::size_t column = layout_.column.value_or(0);
+    // A row of another length has its cells in other columns, unless it only lacks the last ones.
+    if (cells_.size() > layout_.columns ||
+        (cells_.size() < layout_.columns && layout_.separator == ' ')) {
+      reject(row, fmt::format("has {} cells, not {}", cells_.size(), layout_.columns));
+    }
+    if (column >= cells_.size() || cells_[column].empty()) {
+      reject(row, fmt::format("has no value in column {}", column + 1));
+    }
+    const std::string_view cell = cells_[column];
+    if (convert_plain(cell, value) != cell.end()) value = convert(cell);
+    return true;
+  }
+
+  // Returns the end of the number, or null.
+  const char* convert_plain(std::string_view text, std::uint64_t& value) const {
+    const auto attempt = [&](auto number, auto to_pattern, auto... base) {
+      const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
+      value = to_pattern(number);
+      return error == std::errc() ? end : nullptr;
+    };
+    if (type.is_float && type.width == 32)
+      return attempt(0.0F, std::bit_cast<std::uint32_t, float>);
+    if (type.is_float) return attempt(0.0, std::bit_cast<std::uint64_t, double>);
+    if (layout_.hexadecimal) return attempt(std::uint64_t{0}, std::identity(), 16);
+    if (layout_.is_signed) return attempt(std::int64_t{0}, std::identity());
+    return attempt(std::uint64_t{0}, std::identity());
+  }
+
+  [[nodiscard]] std::uint64_t convert(std::string_view token) {
+    spelling_ = token.substr(token.starts_with('+') ? 1 : 0);
+    if (layout_.decimal_comma) std::ranges::replace(spelling_, ',', '.');
+    const std::string_view text = spelling_;
+    std::uint64_t value = 0;
+    if (convert_plain(text, value) == text.end()) return value;
+    if (type.is_float) reject(token, "is not a number that a float can hold");
+
+    if (boost::iequals(text, "true")) return 1;
+    if (boost::iequals(text, "false")) return 0;
+    if (text.starts_with("0x") || text.starts_with("0X")) {
+      const auto [end, error] = std::from_chars(text.begin() + 2, text.end(), value, 16);
+      if (error == std::errc() && end == text.end()) return value;
+    }
+    double real = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), real);
+    if (error != std::errc() || end != text.end() || layout_.hexadecimal)
+      reject(token, "is not a number");
+    if (!std::isfinite(real)) reject(token, "is not a finite number");
+    if (real != std::floor(real)) reject(token, "is not an integer");
+    if (real < 0 && !layout_.is_signed) reject(token, "is negative, which needs --range LO:HI");
+    if (std::abs(real) >= 0x1p53) reject(token, "is too large to be read exactly");
+    // R writes 100000 as 1e+05, but a spreadsheet's 4.29497E+09 has lost its last digits.
+    const int digits = significant_digits(text);
+    if (digits > 1 && std::abs(real) >= std::pow(10, digits)) {
+      reject(token, "is printed with too few digits to give the whole integer");
+    }
+    return std::int64_t(real);
+  }
+
+  [[noreturn]] void reject(std::string_view text, std::string_view fault) const {
+    fail("{}, line {}: '{}{}' {}; mend it, or start the line with # if it holds no data", info.name,
+         line_, printable(text.substr(0, 40)), text.size() > 40 ? "..." : "", fault);
+  }
+
+  NumberLayout layout_;
+  std::string buffer_;
+  std::size_t filled_ = 0;
+  std::size_t whole_ = 0;
+  std::string_view rest_;
+  std::uint64_t line_;
+  bool in_comment_ = false;
+  bool after_return_ = false;
+  std::uint64_t total_ = 0;
+  std::vector<std::uint64_t> lines_;
+  std::vector<std::string_view> cells_;
+  std::string spelling_;
+};
+
+}  // namespace
+
+std::unique_ptr<ValueSource> number_text(std::unique_ptr<Input> input, const NumberLayout& layout,
+                                         std::uint64_t line) {
+  return std::make_unique<NumberText>(std::move(input), layout, line);
+}
+
+int significant_digits(std::string_view number) {
+  number = number.substr(0, number.find_first_of("eE"));
+  number.remove_prefix(std::min(number.size(), number.find_first_of("123456789")));
+  return int(std::ranges::count_if(number, [](char c) { return c >= '0' && c <= '9'; }));
+}
+
+}  // namespace bitassay::input

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+// How lines of text fall into values.
+namespace bitassay::input {
+
+// What stands between values and means nothing else: space, separators, brackets and quotes.
+inline bool is_filler(char c) {
+  static constexpr std::array<bool, 256> kFillers = [] {
+    std::array<bool, 256> fillers{};
+    for (const char filler : std::string_view(" \t\r\n\v\f,;|[](){}\"'")) fillers[filler] = true;
+    return fillers;
+  }();
+  return kFillers[static_cast<unsigned char>(c)];
+}
+
+// Whether a token is part of how Python prints an array, as array( and dtype=uint8 are. `after` is
+// the character that follows it.
+bool is_wrapper(std::string_view token, char after);
+
+// Whether it is meant as a number, though it may be a bad one, as 1.2.3 and NaN are.
+bool looks_numeric(std::string_view token);
+
+// A line's values, up to any #. With a decimal comma, commas do not part them.
+std::vector<std::string_view> split_tokens(std::string_view line, bool decimal_comma = false);
+
+// A table row's cells, trimmed of space and quotes. A separator of ' ' is any run of space.
+void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
+
+}  // namespace bitassay::input
