@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "bitassay/report.h"
+#include "stats/marks.h"
+
+// Scripts parse this layout, so its wording and its arithmetic are those of NIST's program.
+namespace bitassay {
+namespace {
+
+std::string report_line(const Row& row, double alpha) {
+  const std::uint64_t total = row.tally.total;
+  const Summary& summary = row.tally.as_printed;
+  std::string line = fmt::format("{:3} ", fmt::join(summary.histogram, " "));
+  // NIST's program rounds the expected count down.
+  if (const std::uint64_t per_bin = total / 10; per_bin > 0) {
+    const double uniformity = stats::uniformity(summary, double(per_bin));
+    line +=
+        fmt::format(" {:8.6f} {} ", uniformity, uniformity < stats::kUniformityLimit ? '*' : ' ');
+  } else {
+    line += "    ----    ";
+  }
+  if (total == 0) return fmt::format("{} ------     {}\n", line, row.test);
+  const auto [fewest, most] = stats::pass_limits(total, alpha);
+  return fmt::format("{}{:4}/{:<4} {}  {}\n", line, summary.passed, total,
+                     summary.passed < fewest || summary.passed > most ? '*' : ' ', row.test);
+}
+
+std::string footer(const Result& result) {
+  std::optional<std::uint64_t> ordinary;
+  std::optional<std::uint64_t> excursions;
+  for (const Row& row : result.rows) {
+    (row.test.starts_with("RandomExcursions") ? excursions : ordinary) = row.tally.total;
+  }
+  const auto fewest = [&](std::uint64_t total) {
+    return stats::pass_limits(total, result.settings.alpha).fewest;
+  };
+  std::string text;
+  if (ordinary) {
+    text += fmt::format(
+        "The minimum pass rate for each statistical test with the exception of the\n"
+        "random excursion (variant) test is approximately = {} for a\n"
+        "sample size = {} binary sequences.\n\n",
+        fewest(result.sequences), result.sequences);
+  }
+  if (excursions == 0) {
+    text += "The minimum pass rate for the random excursion (variant) test is undefined.\n\n";
+  } else if (excursions) {
+    text += fmt::format(
+        "The minimum pass rate for the random excursion (variant) test\n"
+        "is approximately = {} for a sample size = {} binary sequences.\n\n",
+        fewest(*excursions), *excursions);
+  }
+  const std::string dashes = fmt::format("{}\n", fmt::join(std::string(41, '-'), " "));
+  return "\n\n" + dashes + text +
+         "For further guidelines construct a probability table using the MAPLE program\n"
+         "provided in the addendum section of the documentation.\n" +
+         dashes;
+}
+
+}  // namespace
+
+std::string to_nist_report(const Result& result) {
+  std::string text = fmt::format(
+      "{0}\nRESULTS FOR THE UNIFORMITY OF P-VALUES AND THE PROPORTION OF PASSING SEQUENCES\n{0}\n"
+      "   generator is <{1}>\n{0}\n"
+      " C1  C2  C3  C4  C5  C6  C7  C8  C9 C10  P-VALUE  PROPORTION  STATISTICAL TEST\n{0}\n",
+      std::string(78, '-'), printable(result.source.name));
+  for (const Row& row : result.rows) text += report_line(row, result.settings.alpha);
+  return text + footer(result);
+}
+
+}  // namespace bitassay

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "bitassay/catalog.h"
+
+namespace bitassay {
+
+// The values of a built-in or plugin generator. The caller is left to ask for any window.
+std::unique_ptr<ValueSource> open_generator(const SourceSpec& spec, Options& options,
+                                            const Catalog& catalog);
+
+}  // namespace bitassay

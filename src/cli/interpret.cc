@@ -1,0 +1,100 @@
+#include "cli/interpret.h"
+
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <filesystem>
+
+#include "base/fail.h"
+
+namespace bitassay::cli {
+namespace {
+
+// Whether the option has the second of its two values.
+bool is_second(const Arguments& arguments, const std::string& name, const char* first,
+               const char* second) {
+  const std::string given = boost::to_lower_copy(arguments.value(name).value_or(first));
+  if (given != first && given != second)
+    fail("--{} is '{}'; give {} or {}", name, given, first, second);
+  return given == second;
+}
+
+double real_from(const Arguments& arguments, const std::string& name, double fallback) {
+  const auto text = arguments.value(name);
+  return text ? parse_real(*text, "--" + name) : fallback;
+}
+
+bool is_same_file(const std::string& a, const std::string& b) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::is_other(a, error)) return false;
+  return fs::equivalent(a, b, error) || fs::weakly_canonical(fs::absolute(a, error), error) ==
+                                            fs::weakly_canonical(fs::absolute(b, error), error);
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> count_from(const Arguments& arguments, const std::string& name) {
+  const auto text = arguments.value(name);
+  return text ? std::optional(parse_count(*text, "--" + name)) : std::nullopt;
+}
+
+Catalog catalog_from(const Arguments& arguments) {
+  Catalog catalog = Catalog::built_in();
+  for (const std::string& path : arguments.plugins) catalog.load_plugin(path);
+  return catalog;
+}
+
+Settings settings_from(const Arguments& arguments) {
+  Settings settings;
+  settings.bits = count_from(arguments, "bits");
+  settings.sequences = boost::iequals(arguments.value("sequences").value_or(""), "all")
+                           ? kAllSequences
+                           : count_from(arguments, "sequences");
+  for (const std::string& test : arguments.tests) settings.tests.push_back(boost::trim_copy(test));
+  KeyValues sets;
+  for (const std::string& pair : arguments.sets) add_key_value(sets, pair, "--set");
+  for (const auto& [name, value] : sets) settings.parameters[name] = parse_count(value, name);
+  settings.alpha = real_from(arguments, "alpha", settings.alpha);
+  settings.false_alarm_rate = real_from(arguments, "false-alarm-rate", settings.false_alarm_rate);
+  if (is_second(arguments, "method", "nist", "corrected")) settings.method = Method::kCorrected;
+  if (is_second(arguments, "verdict", "calibrated", "nist")) settings.rule = Rule::kNist;
+  settings.keep_p_values = arguments.p_values;
+  for (const std::string& pair : arguments.notes) add_key_value(settings.notes, pair, "--note");
+  settings.save_bits = arguments.value("save-bits").value_or("");
+  const std::uint64_t threads = count_from(arguments, "threads").value_or(0);
+  if (threads > kMaxThreads) fail("--threads is {}; give at most {}", threads, kMaxThreads);
+  settings.threads = threads;
+  return settings;
+}
+
+SourceSpec source_from(const Arguments& arguments, const Catalog& catalog) {
+  SourceSpec spec = parse_source(arguments.sources.at(0), catalog);
+  for (const std::string& text : std::span(arguments.sources).subspan(1)) {
+    const SourceSpec next = parse_source(text, catalog);
+    if (spec.kind != "file" || next.kind != "file" || next.options != spec.options) {
+      fail(
+          "'{}' and '{}' cannot be one stream: only files with the same options can; run them "
+          "one at a time",
+          arguments.sources[0], text);
+    }
+    spec.paths.push_back(next.paths[0]);
+  }
+  spec.options.insert(arguments.reading.begin(), arguments.reading.end());
+  return spec;
+}
+
+void check_outputs_are_distinct(const Arguments& arguments, const SourceSpec& source) {
+  std::vector<std::string> taken = arguments.plugins;
+  for (const std::string& path : source.paths) taken.push_back(path == "-" ? "/dev/stdin" : path);
+  std::vector<std::string> outputs = arguments.outputs;
+  if (const auto path = arguments.value("save-bits")) outputs.push_back(*path);
+  for (const std::string& output : outputs) {
+    if (std::ranges::any_of(taken,
+                            [&](const std::string& path) { return is_same_file(output, path); })) {
+      fail("writing '{}' would replace an input or another output; choose another path", output);
+    }
+    taken.push_back(output);
+  }
+}
+
+}  // namespace bitassay::cli

@@ -1,0 +1,157 @@
+#include "engine/pipeline.h"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "engine/bit_record.h"
+#include "engine/machine.h"
+#include "engine/plan.h"
+#include "engine/sequence_reader.h"
+#include "engine/totals.h"
+#include "kernels/window_sample.h"
+#include "stats/verdict.h"
+
+namespace bitassay::engine {
+namespace {
+
+struct Job {
+  Chunk chunk;
+  std::vector<std::optional<PValue>> p_values;  // Sequence by sequence, if they are kept.
+};
+
+// One thread's share of a run.
+struct Worker {
+  explicit Worker(const Plan& plan) : totals(plan) {}
+
+  void test(Job& job, const Plan& plan) {
+    const Chunk& chunk = job.chunk;
+    const Result& blank = plan.blank();
+    job.p_values.clear();
+    for (std::uint64_t i = 0; i < chunk.count; ++i) {
+      bits.assign(chunk.bytes, chunk.begin % 8 + i * blank.bits, blank.bits);
+      sequence.reset(bits.view());
+      plan.run(sequence, outcomes);
+      totals.add(outcomes, chunk.first + i);
+      if (blank.settings.keep_p_values) {
+        job.p_values.insert(job.p_values.end(), outcomes.rows.begin(), outcomes.rows.end());
+      }
+    }
+    if (blank.replay) windows.add(chunk.whole_bytes(), chunk.begin / 8);
+  }
+
+  BitVector bits;
+  Sequence sequence;
+  Outcomes outcomes;
+  Totals totals;
+  kernels::WindowSample windows;
+};
+
+Replay summarise(const kernels::WindowSample& sample) {
+  Replay replay{.windows = sample.windows_seen()};
+  for (const auto& entry : sample.entries()) {
+    ++replay.sampled;
+    if (entry.count == 1) continue;
+    if (replay.repeated++ == 0 || entry.offsets[1] < replay.repeat_offset) {
+      replay.first_offset = entry.offsets[0];
+      replay.repeat_offset = entry.offsets[1];
+    }
+    replay.repeats += entry.count - 1;
+  }
+  return replay;
+}
+
+void check_p_value_limit(const Result& result, std::uint64_t sequences) {
+  const std::uint64_t most = kMaxKeptPValues / result.rows.size();
+  if (result.settings.keep_p_values && sequences > most) {
+    fail("--p-values keeps at most {} values; leave it out, or use --sequences {}",
+         with_commas(kMaxKeptPValues), most);
+  }
+}
+
+// Fills in the tallies, the sums, the replay sample and any p-values.
+void test_all(SequenceReader& reader, BitRecord& record, const Plan& plan, const Settings& settings,
+              Result& result) {
+  const int threads =
+      int(std::min<std::uint64_t>(affordable_threads(settings.threads, plan.memory_per_thread()),
+                                  reader.planned().value_or(kMaxThreads)));
+  std::vector<Worker> workers(threads, Worker(plan));
+  // The last stage is in order, so a job's place in this ring is free when its turn comes again.
+  std::vector<Job> jobs(threads == 1 ? 1 : 3 * threads);
+  std::size_t started = 0;
+
+  const auto read = [&](tbb::flow_control& flow) {
+    Job* job = &jobs[started++ % jobs.size()];
+    if (!reader.next(job->chunk)) flow.stop();
+    return job;
+  };
+  const auto hash = [&](Job* job) {
+    record.add(job->chunk);
+    return job;
+  };
+  const auto test = [&](Job* job) {
+    workers[tbb::this_task_arena::current_thread_index()].test(*job, plan);
+    return job;
+  };
+  const auto collect = [&](Job* job) {
+    check_p_value_limit(result, job->chunk.first + job->chunk.count);
+    for (std::size_t i = 0; i < job->p_values.size(); ++i) {
+      result.rows[i % result.rows.size()].p_values.push_back(job->p_values[i]);
+    }
+    if (settings.on_progress) settings.on_progress({job->chunk.end, reader.bits_to_read()});
+  };
+
+  std::optional<tbb::global_control> more_threads_than_cores;
+  if (threads > tbb::info::default_concurrency()) {
+    more_threads_than_cores.emplace(tbb::global_control::max_allowed_parallelism, threads);
+  }
+  tbb::task_arena(threads).execute([&] {
+    constexpr auto kInOrder = tbb::filter_mode::serial_in_order;
+    tbb::parallel_pipeline(jobs.size(),
+                           tbb::make_filter<void, Job*>(kInOrder, read) &
+                               tbb::make_filter<Job*, Job*>(kInOrder, hash) &
+                               tbb::make_filter<Job*, Job*>(tbb::filter_mode::parallel, test) &
+                               tbb::make_filter<Job*, void>(kInOrder, collect));
+  });
+
+  Worker& all = workers.front();
+  for (const Worker& worker : std::span(workers).subspan(1)) {
+    all.totals.merge(worker.totals);
+    all.windows.merge(worker.windows);
+  }
+  all.totals.store(result);
+  if (result.replay) result.replay = summarise(all.windows);
+}
+
+}  // namespace
+
+Result run(Source& source, const Settings& settings, std::span<const TestKind> kinds) {
+  const std::vector<Choice> choices = select_tests(settings, kinds);
+  const std::string platform = describe_platform();
+  BitRecord record(settings.save_bits);
+  SequenceReader reader(source, settings);
+  const Plan plan(settings, reader.bits(), choices);
+  Result result = plan.blank();
+  check_p_value_limit(result, reader.planned().value_or(0));
+  result.time = utc_now();
+  result.platform = platform;
+
+  test_all(reader, record, plan, settings, result);
+  result.sha256 = record.finish();
+  result.bits_left_over = reader.finish();
+  result.source = source.info;
+  result.files = source.files();
+  stats::judge(result);
+  if (result.verdict.of == 0) {
+    fail(
+        "{} applied to none of the sequences, so there is no verdict; give more or longer "
+        "sequences, or add tests",
+        result.rows.front().test);
+  }
+  return result;
+}
+
+}  // namespace bitassay::engine
