@@ -124,6 +124,14 @@ int trusted_bits(const ValueType& type) {
   return type.digits == 0 ? type.width : int(type.digits * std::log2(10)) - 10;
 }
 
+void demand_window(const std::string& name) {
+  fail(
+      "{} holds floats, so say which of their bits to test: --window fixed:N (the value itself, "
+      "in [0, 1)), --window paper (mantissa bits 5 to 12) or --window HI:LO (bits of the IEEE 754 "
+      "pattern). `bitassay windows` shows which pass",
+      name);
+}
+
 Window choose_window(const ValueSource& values, const std::optional<std::string>& window,
                      const std::optional<std::string>& bit_order) {
   const ValueType& type = values.type;
@@ -134,12 +142,7 @@ Window choose_window(const ValueSource& values, const std::optional<std::string>
         type.range);
   }
   if (!window && type.is_float && values.info.supply != Supply::kGenerator) {
-    fail(
-        "{} holds floats, so say which of their bits to test: --window fixed:N (the value itself, "
-        "in [0, 1)), --window paper (mantissa bits 5 to 12) or --window HI:LO (bits of the IEEE "
-        "754 "
-        "pattern). `bitassay windows` shows which pass",
-        values.info.name);
+    demand_window(values.info.name);
   }
   const std::string text =
       window.value_or(type.is_float ? "paper" : fmt::format("{}:0", type.width - 1));

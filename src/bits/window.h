@@ -23,6 +23,8 @@ struct Window {
 Window choose_window(const ValueSource& values, const std::optional<std::string>& window,
                      const std::optional<std::string>& bit_order);
 
+[[noreturn]] void demand_window(const std::string& name);
+
 // The most leading bits that can be trusted in floats of this type.
 int trusted_bits(const ValueType& type);
 

@@ -51,8 +51,8 @@ std::optional<Format> detect_binary(Input& input) {
   const std::size_t zeros = count([](char c) { return c == 0; });
   const std::size_t ones = count([](char c) { return c == 1; });
   // One byte over and over is a stuck source, whatever character that byte may be.
-  if (start.empty() || (count([&](char c) { return c == start[0]; }) == start.size() &&
-                        "01 \t\r\n"sv.find(start[0]) == std::string_view::npos)) {
+  if (count([&](char c) { return c == start[0]; }) == start.size() &&
+      "01 \t\r\n"sv.find(start[0]) == std::string_view::npos) {
     return find_format("bytes");
   }
   if (zeros + ones == start.size()) return find_format("bit-per-byte");

@@ -20,7 +20,7 @@ class Joined : public Base {
   void add(std::unique_ptr<Part> checked, std::function<std::unique_ptr<Part>()> reopen) {
     SourceInfo& all = this->info;
     const SourceInfo& part = checked->info;
-    if (part.size == 0) fail("{} is empty: it holds no bits to test", part.name);
+
     if (waiting_.empty()) {
       all = part;
       first_name_ = part.name;

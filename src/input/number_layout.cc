@@ -108,7 +108,8 @@ class LayoutFinder {
       return;
     }
     for (const char separator : {';', '\t', '|'}) {
-      if (most_cells(separator) < 2) continue;
+      const auto is_parted = [&](const Line& row) { return cells_of(row, separator).size() > 1; };
+      if (2 * std::ranges::count_if(rows_, is_parted) < std::ssize(rows_)) continue;
       layout_.separator = separator;
       layout_.decimal_comma = commas_could_be_decimal();
       return;

@@ -6,6 +6,7 @@
 #include "bits/window.h"
 #include "input/detect.h"
 #include "input/digit_text.h"
+#include "input/float_bits.h"
 #include "input/integers.h"
 #include "input/number_layout.h"
 #include "input/raw_values.h"
@@ -52,23 +53,28 @@ Reading read_text(std::unique_ptr<Input> input, std::optional<Encoding> named, O
                   bool want_values) {
   const TextSample sample(*input);
   const bool dieharder = named ? named == Encoding::kDieharder : has_dieharder_header(sample);
-  Encoding encoding = named ? *named : guess_encoding(sample);
-  if (options.text("column") && !named) encoding = Encoding::kInt;
+  const bool sized = options.text("width") || options.text("range");
+  const bool is_table = options.text("column").has_value();
+  Encoding encoding = named ? *named : guess_encoding(sample, sized);
+  if (is_table && named != Encoding::kHex) encoding = Encoding::kInt;
   const std::size_t headers = dieharder ? kDieharderHeaders : count_headers(sample, encoding);
-  const bool sized = options.text("width") || options.text("range") || options.text("column");
-  const bool hex_values =
-      !dieharder && encoding == Encoding::kHex &&
-      (sized || hex_width_is_unclear(std::span(sample.lines).subspan(headers), named.has_value()));
-  const bool numbers = dieharder || hex_values || encoding == Encoding::kInt ||
-                       encoding == Encoding::kFloat ||
-                       (encoding == Encoding::kBits && sized && (!named || options.text("column")));
+  const auto rows = std::span(sample.lines).subspan(headers);
+  const bool hex_values = encoding == Encoding::kHex &&
+                          (sized || is_table || hex_width_is_unclear(rows, named.has_value()));
+  const bool numbers = dieharder || hex_values || encoding >= Encoding::kInt;
+  if (sized && !numbers && encoding == Encoding::kBits) {
+    fail(
+        "{} is text of 0 and 1; leave out --width and --range, or add --format int if those are "
+        "decimal numbers",
+        sample.name);
+  }
   NumberLayout layout;
   if (numbers) {
     layout = dieharder
                  ? dieharder_layout(sample)
                  : find_number_layout(sample, headers, hex_values ? encoding : named, options);
   }
-  const Line first = sample.lines[headers];
+  const Line first = rows.front();
   input->skip(first.offset);
   const std::string start = headers > 0 ? fmt::format(" from line {}", first.number) : "";
 
@@ -106,6 +112,7 @@ Reading read_stream(std::unique_ptr<ByteStream> bytes, Options& options, bool wa
   }
   auto input = std::make_unique<Input>(std::move(bytes));
   if (compression == "auto") input = decompressed(std::move(input));
+  if (input->peek(1).empty()) fail("{} is empty: it holds no bits to test", input->info.name);
   if (!format) format = detect_binary(*input);
   if (!format) return read_text(std::move(input), std::nullopt, options, want_values);
 
@@ -128,6 +135,10 @@ Reading read_stream(std::unique_ptr<ByteStream> bytes, Options& options, bool wa
 
 std::unique_ptr<Source> to_bits(Reading reading, Options& options) {
   if (reading.bits) return std::move(reading.bits);
+  if (reading.values->type.is_float && reading.values->info.supply != Supply::kGenerator &&
+      !options.text("window")) {
+    reading.values = floats_as_bits(std::move(reading.values));
+  }
   const Window window =
       choose_window(*reading.values, options.text("window"), options.text("bit-order"));
   return apply_window(std::move(reading.values), window);

@@ -36,10 +36,8 @@ double share_of_digits(std::span<const Line> lines, Encoding encoding) {
   });
 }
 
-double share_of_numbers(const Line& line) {
-  const auto tokens = split_tokens(line.text);
-  return double(std::ranges::count_if(tokens, looks_numeric)) /
-         double(std::max<std::size_t>(tokens.size(), 1));
+std::size_t count_numbers(const Line& line) {
+  return std::ranges::count_if(split_tokens(line.text), looks_numeric);
 }
 
 // The lines that hold the second half of the sample's characters: well clear of any title.
@@ -61,14 +59,15 @@ bool is_header(const Line& line, const Line& typical, Encoding encoding) {
   if (encoding == Encoding::kBits || encoding == Encoding::kHex) {
     return share_of_digits({&line, 1}, encoding) <= 0.75;
   }
-  const double numbers = share_of_numbers(line);
-  const double usual = share_of_numbers(typical);
   // pandas leaves the name of its index empty, and may number the other columns.
   if (line.text.starts_with(',') && !typical.text.starts_with(',')) return true;
-  if (usual < 1 && numbers < 1 && 2 * tokens <= split_tokens(typical.text).size()) return true;
-  const bool has_word = std::isalpha(static_cast<unsigned char>(line.text[0])) != 0;
+  const std::size_t numbers = count_numbers(line);
+  const std::size_t usual = count_numbers(typical);
+  if (usual < split_tokens(typical.text).size()) return numbers < usual;  // Rows have labels.
+  const bool starts_with_word = std::isalpha(static_cast<unsigned char>(line.text[0])) != 0;
   const bool has_list = line.text.find('[') != std::string_view::npos;
-  return numbers < usual && (numbers <= 0.5 || (has_word && tokens <= 4 && !has_list));
+  return 2 * numbers <= tokens ||
+         (numbers < tokens && starts_with_word && tokens <= 4 && !has_list);
 }
 
 }  // namespace
@@ -101,7 +100,7 @@ TextSample::TextSample(Input& input) : name(input.info.name) {
   }
 }
 
-Encoding guess_encoding(const TextSample& sample) {
+Encoding guess_encoding(const TextSample& sample, bool expects_integers) {
   const auto lines = later_lines(sample);
   const auto share_of = [&](std::string_view set) {
     return share(lines, [&](char c) { return set.find(c) != std::string_view::npos; });
@@ -109,9 +108,11 @@ Encoding guess_encoding(const TextSample& sample) {
   const auto tokens = split_tokens(lines.front().text);
   const std::size_t longest = std::ranges::max(tokens, {}, &std::string_view::size).size();
   const bool has_commas = lines.front().text.find(',') != std::string_view::npos;
-  if (share_of(".") > 0.02) return Encoding::kInt;
+  const bool has_numbers = std::ranges::any_of(lines, count_numbers);
+  if (has_numbers && share_of(".") > 0.02) return Encoding::kInt;
   // Single digits between commas go as numbers, so that a table's columns are noticed.
-  if (share_of_digits(lines, Encoding::kBits) > 0.75) {
+  if (const double bits = share_of_digits(lines, Encoding::kBits); bits > 0.75) {
+    if (expects_integers && (bits < 1 || longest == 1)) return Encoding::kInt;
     const bool in_cells = lines.front().text.find_first_of(",;") != std::string_view::npos;
     return in_cells && (longest < 4 || (has_commas && longest < 8)) ? Encoding::kInt
                                                                     : Encoding::kBits;
@@ -126,7 +127,7 @@ Encoding guess_encoding(const TextSample& sample) {
       share_of_digits(lines, Encoding::kBase64) > 0.98) {
     return Encoding::kBase64;
   }
-  if (std::ranges::all_of(lines, [](const Line& line) { return share_of_numbers(line) == 0; })) {
+  if (!has_numbers) {
     fail(
         "{} is text, but not of bits, numbers, hex or base64. Name its format with --format; "
         "--format bytes tests its characters as packed bits",
@@ -137,7 +138,7 @@ Encoding guess_encoding(const TextSample& sample) {
 
 std::size_t count_headers(const TextSample& sample, Encoding encoding) {
   const auto later = later_lines(sample);
-  const Line& typical = later[(later.size() - 1) / 2];
+  const Line& typical = later[later.size() / 2];
   std::size_t count = 0;
   while (count + 1 < sample.lines.size() && is_header(sample.lines[count], typical, encoding))
     ++count;

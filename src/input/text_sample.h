@@ -27,7 +27,8 @@ struct TextSample {
 };
 
 // What the lines at the sample's end are written in: kBits, kHex, kBase64, or kInt for any numbers.
-Encoding guess_encoding(const TextSample& sample);
+// `expects_integers` says that the user gave a width or a range.
+Encoding guess_encoding(const TextSample& sample, bool expects_integers);
 
 // How many of the sample's first lines are titles or headers.
 std::size_t count_headers(const TextSample& sample, Encoding encoding);

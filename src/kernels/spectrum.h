@@ -11,10 +11,10 @@
 namespace bitassay::kernels {
 
 // How far a transform in T may misjudge a magnitude near the threshold, when the largest is `peak`.
-// Measured, not proven: the tests hold the true error under a third of this on every kind of input.
+// Measured, not proven: the tests hold the true error under half of this on every kind of input.
 template <class T>
 double guard_band(std::uint64_t n, double peak) {
-  return double(std::numeric_limits<T>::epsilon()) * (48 * std::sqrt(double(n)) + 6 * peak);
+  return double(std::numeric_limits<T>::epsilon()) * (32 * std::sqrt(double(n)) + 3 * peak);
 }
 
 // Counts the bins 0 to floor(n / 2) - 1 of the bits' Fourier transform whose magnitude is below

@@ -19,9 +19,9 @@ class ApproximateEntropy final : public Test {
     // What the correction leaves of the statistic's bias grows as contexts^2.5 / n^2.
     const double load = contexts_ / n_;
     return {{"",
-             {.grain = 0.002 + 0.3 * load + 2 * load * load * std::sqrt(contexts_) +
+             {.grain = 0.002 + 0.1 * load + load * load * std::sqrt(contexts_) +
                        2 / (contexts_ * std::sqrt(n_)),
-              .skew = 0.01 + 2 * std::sqrt(load) / m_,
+              .skew = 0.01 + std::sqrt(load) / m_,
               .calibrated = true},
              {fmt::format("a bit can be predicted from the {} before it", m_)}}};
   }

@@ -34,7 +34,7 @@ class CumulativeSums final : public Test {
   explicit CumulativeSums(Shape shape) : n_(std::int64_t(shape.bits)) {}
 
   [[nodiscard]] std::vector<RowSpec> rows() const override {
-    const Tolerance tolerance{.grain = 1 / std::sqrt(double(n_)), .skew = 0, .calibrated = true};
+    const Tolerance tolerance{.grain = 1.3 / std::sqrt(double(n_)), .skew = 0, .calibrated = true};
     const Symptoms symptoms{"the running balance of ones and zeros strays too far",
                             "the running balance drifts too far toward ones",
                             "the running balance drifts too far toward zeros"};

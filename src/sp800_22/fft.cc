@@ -19,7 +19,7 @@ class Fft final : public Test {
   [[nodiscard]] std::vector<RowSpec> rows() const override {
     // The count of peaks is a whole number with a standard deviation of only 0.11 sqrt(n).
     return {{"",
-             {.grain = 0.001 + 4.2 / std::sqrt(n_), .skew = 1 / std::sqrt(n_), .calibrated = true},
+             {.grain = 0.001 + 4.8 / std::sqrt(n_), .skew = 1 / std::sqrt(n_), .calibrated = true},
              {"the spectrum is not flat",
               "the spectrum has too few peaks, as when a period or a bias takes its power",
               "the spectrum has too many peaks"}}};

@@ -38,6 +38,11 @@ double mean_count(std::uint64_t block, int length) {
   return double(block - length + 1) / double(1U << length);
 }
 
+double count_variance(std::uint64_t block, int length) {
+  const double chance = 1 / double(1U << length);
+  return double(block) * (chance - (2 * length - 1) * chance * chance);
+}
+
 class NonOverlappingTemplate final : public Test {
  public:
   explicit NonOverlappingTemplate(Shape shape)
@@ -46,10 +51,10 @@ class NonOverlappingTemplate final : public Test {
         templates_(choose_templates(length_)) {}
 
   [[nodiscard]] std::vector<RowSpec> rows() const override {
-    // A block's count is nearly Poisson: far from normal when its mean is small.
-    const double mean = mean_count(block_, length_);
-    const Tolerance tolerance{.grain = 0.0003 + 0.06 / mean + 4.0 / double(block_),
-                              .skew = 0.18 / std::sqrt(mean),
+    // A block's count is nearly Poisson: coarse and skewed when its variance is small.
+    const double variance = count_variance(block_, length_);
+    const Tolerance tolerance{.grain = 0.0003 + 0.2 / variance + 2.0 / double(block_),
+                              .skew = 0.22 / std::sqrt(variance),
                               .calibrated = true};
     std::vector<RowSpec> rows;
     for (const std::uint32_t word : templates_) {
@@ -91,11 +96,9 @@ class NonOverlappingTemplate final : public Test {
 
 double template_p_value(std::span<const std::uint32_t> counts, std::uint64_t block, int length) {
   const double mean = mean_count(block, length);
-  const double chance = 1 / double(1U << length);
-  const double variance = double(block) * (chance - (2 * length - 1) * chance * chance);
   double squares = 0;
   for (const std::uint32_t count : counts) squares += (count - mean) * (count - mean);
-  return stats::chi_square_p_value(squares / variance, double(counts.size()));
+  return stats::chi_square_p_value(squares / count_variance(block, length), double(counts.size()));
 }
 
 TestKind non_overlapping_template() {

@@ -13,7 +13,7 @@ constexpr std::array kStates{-4, -3, -2, -1, 1, 2, 3, 4};
 
 class RandomExcursions final : public Test {
  public:
-  explicit RandomExcursions(Shape /*shape*/) {
+  explicit RandomExcursions(Shape shape) : n_(shape.bits) {
     for (const int x : kStates) classes_.push_back({stats::visit_classes(x)});
   }
 
@@ -21,7 +21,7 @@ class RandomExcursions final : public Test {
     std::vector<RowSpec> rows;
     for (const int x : kStates) {
       rows.push_back(excursion_row(
-          x, {.grain = 0.006, .skew = 0.02 + 0.014 * std::abs(x), .calibrated = true}));
+          x, n_, {.grain = 0.006, .skew = 0.02 + 0.014 * std::abs(x), .calibrated = true}));
     }
     return rows;
   }
@@ -35,6 +35,7 @@ class RandomExcursions final : public Test {
   }
 
  private:
+  std::uint64_t n_;
   std::vector<Classes> classes_;
 };
 

@@ -13,13 +13,13 @@ constexpr std::array kStates{-9, -8, -7, -6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 
 
 class RandomExcursionsVariant final : public Test {
  public:
-  explicit RandomExcursionsVariant(Shape /*shape*/) {}
+  explicit RandomExcursionsVariant(Shape shape) : n_(shape.bits) {}
 
   [[nodiscard]] std::vector<RowSpec> rows() const override {
     std::vector<RowSpec> rows;
     for (const int x : kStates) {
       rows.push_back(excursion_row(
-          x, {.grain = 0.008, .skew = 0.028 * std::sqrt(std::abs(x)), .calibrated = true}));
+          x, n_, {.grain = 0.008, .skew = 0.028 * std::sqrt(std::abs(x)), .calibrated = true}));
     }
     return rows;
   }
@@ -33,6 +33,9 @@ class RandomExcursionsVariant final : public Test {
                                  .lean = double(visits) - double(walk.cycles)};
     }
   }
+
+ private:
+  std::uint64_t n_;
 };
 
 }  // namespace

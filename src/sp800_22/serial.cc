@@ -17,8 +17,8 @@ class Serial final : public Test {
     // Overlapping patterns come in clumps, which tell most when each is expected only a few times.
     const double patterns = std::ldexp(1.0, m_);
     const double load = patterns / n_;
-    const Tolerance tolerance{.grain = 0.002 + 0.1 * load + 4 / (patterns * std::sqrt(n_)),
-                              .skew = 0.01 + 3 * std::sqrt(load) / std::pow(patterns, 0.25),
+    const Tolerance tolerance{.grain = 0.002 + 0.04 * load + 9 / (patterns * std::sqrt(n_)),
+                              .skew = 0.01 + 1.5 * std::sqrt(load) / std::pow(patterns, 0.25),
                               .calibrated = true};
     const Symptoms symptoms{fmt::format("some {}-bit patterns are too frequent", m_)};
     return {{"1", tolerance, symptoms}, {"2", tolerance, symptoms}};

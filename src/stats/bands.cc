@@ -47,7 +47,7 @@ Tolerance pearson_tolerance(double blocks, std::span<const double> probabilities
                          : std::exp(degrees - log_ratio + degrees * std::log(log_ratio / degrees));
 
   // Counts lie on a lattice, whose effect fades as blocks^(-d / (d + 1)) in d dimensions (Esseen).
-  const double lattice = 1.5 * std::pow(blocks, -degrees / (degrees + 1));
+  const double lattice = 4.5 / (degrees * degrees) * std::pow(blocks, -degrees / (degrees + 1));
   return {.grain = 0.0005 + lattice + 0.05 / rarest,
           .skew = 0.18 / std::sqrt(rarest),
           .floor = far,

@@ -25,7 +25,7 @@ double chi_square_p_value(double x, double degrees) {
   // The limits are far enough out that the answer is 1 or 0 to all of a double's digits.
   if (x <= 0 || x < degrees - 14 * std::sqrt(degrees)) return 1;
   if (x > degrees + 60 * std::sqrt(degrees) + 1600) return 0;
-  return boost::math::gamma_q(degrees / 2, x / 2, Policy());
+  return std::min(1.0, boost::math::gamma_q(degrees / 2, x / 2, Policy()));
 }
 
 double pearson_p_value(std::span<const std::uint64_t> counts,

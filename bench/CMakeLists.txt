@@ -1,0 +1,7 @@
+find_package(benchmark REQUIRED)
+
+add_executable(time_tests time_tests.cc)
+target_link_libraries(time_tests PRIVATE bitassay bitassay_internal benchmark::benchmark)
+
+add_executable(calibrate calibrate.cc)
+target_link_libraries(calibrate PRIVATE bitassay bitassay_internal)

@@ -1,0 +1,100 @@
+#!/usr/bin/env python3
+"""Times the main job from each kind of source against packed bytes, and shows peak memory."""
+
+import argparse
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from timing import PROGRAM, alternate, print_costs
+
+BITS = 1000 * 2**20
+COMMAND = shlex.quote(str(PROGRAM))
+FORMATS = {
+    "bytes": "",
+    "u8": "--format u8",
+    "u16be": "--format u16be",
+    "u32": "--format u32",
+    "u64": "--format u64",
+    "npy": "",
+    "bit-per-byte": "",
+    "f32": "--format f32 --window paper",
+    "f64": "--format f64 --window paper",
+    "bits": "",
+    "hex": "",
+    "base64": "",
+    "int": "--width 64",
+}
+GENERATORS = (
+    "mt19937 mt19937-64 pcg32 pcg64 xoshiro256pp xoroshiro128plus xorshift128plus splitmix64 "
+    "chacha20 aes-ctr os minstd randu drand48 lcg64 mt19937:as=f32 pcg64:as=f64"
+)
+
+
+def write(path: Path, name: str, *amount: str) -> str:
+    subprocess.run(
+        [PROGRAM, "generate", "pcg64", "--format", name, *amount, "-o", path], check=True
+    )
+    return shlex.quote(str(path))
+
+
+def sources(folder: Path, threads: int) -> dict[str, str]:
+    run = f"{COMMAND} run --threads {threads}"
+    commands = {
+        name: f"{run} {write(folder / name, name, '--bits', str(BITS))} {flags}"
+        for name, flags in FORMATS.items()
+    }
+    commands |= {name: f"{run} {name}" for name in GENERATORS.split()}
+    for name, unit in {
+        "all zeros": b"\0",
+        "0101...": b"\x55",
+        "period 251": bytes(range(251)),
+    }.items():
+        (folder / name).write_bytes(unit * (BITS // 8 // len(unit) + 1))
+        commands[name] = f"{run} {shlex.quote(str(folder / name))}"
+    return commands
+
+
+def decimal_text(folder: Path, name: str, flags: str, dtype: str) -> dict[str, str]:
+    """Ours also hashes the file and runs one cheap test. NumPy's start-up is a line of its own."""
+    path = write(folder / name, name, "--count", "2e7")
+    python = f"{shlex.quote(sys.executable)} -c"
+    load = f"import sys, numpy; numpy.loadtxt(sys.argv[1], numpy.{dtype})"
+    return {
+        f"numpy.loadtxt, {name}": f"{python} '{load}' {path}",
+        f"bitassay, {name}": f"{COMMAND} run {path} {flags} --tests Frequency --threads 1",
+        "importing NumPy": f"{python} 'import numpy'",
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["sources", "text", "memory"])
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as name:
+        if arguments.part == "sources":
+            print_costs(alternate(sources(Path(name), arguments.threads), arguments.rounds))
+        elif arguments.part == "text":
+            for kind in [
+                ("float", "--window fixed:32", "float64"),
+                ("int", "--width 64", "uint64"),
+            ]:
+                print_costs(
+                    alternate(decimal_text(Path(name), *kind), arguments.rounds), faster=True
+                )
+        else:
+            run = f"{COMMAND} run - --sequences all --threads {arguments.threads}"
+            sizes = {"1,000 sequences": BITS, "10,000 sequences": 10 * BITS, "10 GB": 8 * 10**10}
+            pipes = {
+                key: f"{COMMAND} generate aes-ctr --bits {n} | {run}" for key, n in sizes.items()
+            }
+            print_costs(alternate(pipes, 1))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,7 @@
+add_executable(test_an_engine test_an_engine.cc)
+target_link_libraries(test_an_engine PRIVATE bitassay::bitassay)
+add_test(NAME example_test_an_engine COMMAND test_an_engine)
+
+# The command-line tests build these as a user would. Here they get the warnings and the linters.
+add_library(example_plugins OBJECT plugins/lag_test.c plugins/weyl_generator.c)
+target_include_directories(example_plugins PRIVATE ../include)

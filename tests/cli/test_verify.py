@@ -1,0 +1,111 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+SMALL = ("--bits", 1001, "--sequences", 30)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "data.bin",
+        "data.bin --bits 9999 --p-values --method corrected --verdict nist --alpha 0.05",
+        "data.bin data.bin --format u32be --window 20:3 --tests Runs,Serial --set serial.m=5",
+        "pcg64:seed=9,as=f32 --sequences 2 --false-alarm-rate 0.001",
+    ],
+)
+def test_an_untouched_result_verifies(bitassay, data, words):
+    result = bitassay.result(*words.split())
+    assert bitassay("verify", "result.json").out.startswith("VERIFIED")
+    Path("reformatted.json").write_text(json.dumps(result, sort_keys=True, indent=4))
+    bitassay("verify", "reformatted.json", "--threads", 1)
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "named"),
+    [
+        (("rows", 4, "passed"), 0, "rows[4 Runs].passed: the result says 0, but it is"),
+        (("rows", 0, "least"), 0.5, "rows[0 Frequency].least"),
+        (("verdict", "passed"), False, "verdict.passed"),
+        (("source", "sha256"), "0" * 64, "source.sha256"),
+        (("settings", "sequences"), 99999, "no longer runs"),
+        (("settings", "parameters", "Serial.m"), 3, "Serial.m"),
+        (("source", "name"), "another device", "edited"),
+        (("provenance", "notes"), {"operator": "nobody"}, "edited"),
+    ],
+)
+def test_an_edited_result_is_named(bitassay, data, place, value, named):
+    inner = result = bitassay.result("data.bin", *SMALL, status=0)
+    for key in place[:-1]:
+        inner = inner[key]
+    inner[place[-1]] = value
+    Path("result.json").write_text(json.dumps(result))
+    assert named in bitassay("verify", "result.json", status=1).out
+
+
+def test_edited_input_is_named_even_where_it_was_not_tested(bitassay, data):
+    bitassay.result("data.bin", *SMALL)
+    for edited, named in [
+        (b"!" + data[1:], "source.sha256"),
+        (data[:-1] + b"!", "source.files[0].sha256"),
+        (data[:99], "sha256 of data.bin"),
+    ]:
+        Path("data.bin").write_bytes(edited)
+        assert named in bitassay("verify", "result.json", status=1).out
+
+
+def test_a_moved_file(bitassay, data):
+    bitassay.result("data.bin", "--format", "u16", *SMALL)
+    os.mkdir("archive")
+    shutil.move("data.bin", "archive")
+    assert "--source" in bitassay.refusal("verify", "result.json")
+    bitassay("verify", "result.json", "--source", "archive/data.bin")
+    shutil.move("result.json", "archive")
+    bitassay("verify", "archive/result.json")
+
+
+@pytest.mark.parametrize("source", ["-", "os", "/dev/urandom", "exec:cat data.bin"])
+def test_a_live_source_verifies_from_saved_bits_only(bitassay, data, source):
+    bitassay.result(source, *SMALL, stdin=data)
+    assert "--save-bits" in bitassay.refusal("verify", "result.json")
+    bitassay.result(source, *SMALL, "--save-bits", "kept.bin", stdin=data)
+    assert len(Path("kept.bin").read_bytes()) == (1001 * 30 + 7) // 8
+    bitassay("verify", "result.json")
+    shutil.move("kept.bin", "moved.bin")
+    bitassay("verify", "result.json", "--source", "moved.bin")
+    Path("moved.bin").write_bytes(Path("moved.bin").read_bytes()[::-1])
+    bitassay("verify", "result.json", "--source", "moved.bin", status=1)
+
+
+def test_no_command_is_run_on_a_results_word(bitassay, data):
+    command = "exec:touch ran; cat data.bin"
+    bitassay.result(command, *SMALL)
+    os.remove("ran")
+    assert "--source" in bitassay.refusal("verify", "result.json")
+    assert not Path("ran").exists()
+    bitassay("verify", "result.json", "--source", command)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "{", "[]", '{"format": "bitassay-result/1"}', pytest.param("[" * 100_000, id="deep")],
+)
+def test_a_damaged_result_is_refused(bitassay, text):
+    Path("r.json").write_text(text)
+    assert "r.json" in bitassay.refusal("verify", "r.json")
+
+
+def test_a_result_of_the_first_format_still_verifies(bitassay):
+    bitassay("verify", Path(__file__).parent / "result-1.json")
+
+
+def test_selftest(bitassay):
+    out = bitassay("selftest").out
+    assert ["FFT", "pi", "0.010186", "0.010186", "ok"] in [
+        line.split() for line in out.splitlines()
+    ]
+    assert "p-values equal: baseline" in out
+    assert out.splitlines()[-1].startswith("PASS")
