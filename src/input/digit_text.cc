@@ -47,7 +47,7 @@ class DigitText final : public Adapter<BatchedSource, Input> {
     if (held_zero_) text = text.first(text.size() - 1);
 
     for (std::size_t i = 0; i < text.size();) {
-      if (alphabet_.bits == 1 && !in_comment_) {
+      if (alphabet_.bits == 1 && !in_comment()) {
         const std::uint8_t zero = encoding_ == Encoding::kBits ? '0' : 0;
         i += kernels::pack_bit_characters(text.subspan(i), zero, writer, line_);
       }
@@ -65,9 +65,9 @@ class DigitText final : public Adapter<BatchedSource, Input> {
       const std::uint8_t c = text[i];
       const bool is_prefix = i + 1 < text.size() && (text[i + 1] | 0x20) == 'x' && c == '0' &&
                              encoding_ == Encoding::kHex;
-      if (is_prefix && !in_comment_) {
+      if (is_prefix && !in_comment()) {
         ++i;
-      } else if (values_[c] >= 0 && !in_comment_) {
+      } else if (values_[c] >= 0 && !in_comment()) {
         local.put(values_[c], alphabet_.bits);
       } else if (c == '=' && encoding_ == Encoding::kBase64) {
         local.pending_count = 0;  // Padding: the odd bits before it are no data.
@@ -79,14 +79,22 @@ class DigitText final : public Adapter<BatchedSource, Input> {
     return i;
   }
 
+  [[nodiscard]] bool in_comment() const { return !comment_.empty(); }
+
   void pass_over(std::uint8_t c, std::uint64_t offset) {
     if (encoding_ == Encoding::kBitPerByte) {
       fail("{}, byte {}: {} is neither 0 nor 1; for packed bits give --format bytes", info.name,
            with_commas(offset + 1), c);
     }
+    const bool ends_line = c == '\n' || c == '\r';
+    if ((c == '#' || in_comment()) && comment_.size() < 8) comment_ += char(c);
+    if (is_spreadsheet_error(comment_)) {
+      fail("{}, line {}: {} is a spreadsheet's error, not data; mend it", info.name, line_,
+           comment_);
+    }
+    if (ends_line) comment_.clear();
     line_ += std::uint64_t(c == '\n');
-    in_comment_ = c == '#' || (in_comment_ && c != '\n' && c != '\r');
-    if (in_comment_ || is_filler(char(c)) || (c == ':' && encoding_ == Encoding::kHex)) return;
+    if (in_comment() || is_filler(char(c)) || (c == ':' && encoding_ == Encoding::kHex)) return;
     fail("{}, line {}: stray character {} in {}; remove it, or give the true --format", info.name,
          line_, c > ' ' && c < 0x7F ? fmt::format("'{:c}'", c) : fmt::format("0x{:02X}", c),
          alphabet_.description);
@@ -98,7 +106,7 @@ class DigitText final : public Adapter<BatchedSource, Input> {
   std::vector<std::uint8_t> buffer_ = std::vector<std::uint8_t>(kMaxBatchBits / 8);
   std::uint64_t line_;
   std::uint64_t offset_ = 0;
-  bool in_comment_ = false;
+  std::string comment_;  // The start of the one being passed over.
   bool held_zero_ = false;
 };
 

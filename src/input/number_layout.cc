@@ -40,7 +40,8 @@ class LayoutFinder {
                Options& options)
       : name_(sample.name),
         rows_(std::span(sample.lines).subspan(headers)),
-        header_(headers > 0 ? sample.lines[headers - 1] : sample.last_comment),
+        headers_(std::span(sample.lines).first(headers)),
+        header_(headers > 0 ? headers_.back() : sample.last_comment),
         options_(options) {
     const std::string window = boost::to_lower_copy(options.text("window").value_or(""));
     if (named) {
@@ -84,6 +85,15 @@ class LayoutFinder {
     return any;
   }
 
+  // A comma inside a quoted number parts no cells.
+  [[nodiscard]] bool has_quoted_commas() const {
+    return std::ranges::any_of(rows_, [](const Line& row) {
+      return std::ranges::any_of(cells_of(row, ','), [](std::string_view cell) {
+        return cell.find(',') != std::string_view::npos && number_in(cell);
+      });
+    });
+  }
+
   // Whether each row could be one integer with its digits in groups of three.
   [[nodiscard]] bool could_be_grouped(char mark) const {
     return most_cells(mark) > 1 && all_rows([&](const Line& row) {
@@ -104,7 +114,8 @@ class LayoutFinder {
       if (index >= kMarks.size())
         fail("--separator is '{}'; give {}", *given, fmt::join(words, ", "));
       layout_.separator = kMarks[index];
-      layout_.decimal_comma = layout_.separator != ',' && commas_could_be_decimal();
+      layout_.decimal_comma =
+          layout_.separator == ',' ? has_quoted_commas() : commas_could_be_decimal();
       return;
     }
     for (const char separator : {';', '\t', '|'}) {
@@ -114,10 +125,10 @@ class LayoutFinder {
       layout_.decimal_comma = commas_could_be_decimal();
       return;
     }
-    // Commas that part no cells are inside quotes.
-    layout_.decimal_comma =
-        commas_could_be_decimal() && (most_cells(',') < 2 || commas_are_decimal());
-    layout_.separator = most_cells(',') > 1 && !layout_.decimal_comma ? ',' : ' ';
+    const bool parted = most_cells(',') > 1;
+    const bool quoted = has_quoted_commas();
+    layout_.decimal_comma = quoted || (parted && commas_could_be_decimal() && commas_are_decimal());
+    layout_.separator = parted && (quoted || !layout_.decimal_comma) ? ',' : ' ';
     if (!layout_.decimal_comma && cells_of(header_, layout_.separator).size() < 2 &&
         could_be_grouped(layout_.separator)) {
       fail(
@@ -167,13 +178,19 @@ class LayoutFinder {
   }
 
   void find_column() {
+    const auto wanted = options_.text("column");
+    const auto has_name = [&](std::string_view cell) {
+      return wanted && boost::iequals(cell, *wanted);
+    };
+    for (const Line& line : headers_) {  // A row of units may come after the names.
+      if (std::ranges::any_of(cells_of(line, layout_.separator), has_name)) header_ = line;
+    }
     const Cells names = cells_of(header_, layout_.separator);
     layout_.columns = most_cells(layout_.separator);
     const bool named = names.size() == layout_.columns;
     const std::string choices =
         named ? printable(fmt::to_string(fmt::join(names, ", "))).substr(0, 200)
               : fmt::format("1 to {}", layout_.columns);
-    const auto wanted = options_.text("column");
     if (!wanted) {
       if (layout_.columns < 2 || (!named && !has_other_columns())) return;
       fail(
@@ -181,7 +198,7 @@ class LayoutFinder {
           "read it row by row",
           name_, layout_.columns, choices);
     }
-    const auto has_name = [&](std::string_view cell) { return boost::iequals(cell, *wanted); };
+
     const auto found = std::ranges::find_if(names, has_name);
     if (is_digits(*wanted) && *wanted != "0") {
       layout_.column = parse_count(*wanted, "--column") - 1;
@@ -214,15 +231,14 @@ class LayoutFinder {
 
   void find_type() {
     std::size_t fractions = 0;
+    std::string_view fraction;
     int digits = 0;
     const Cells sample = values();
     for (const std::string_view cell : sample) {
       const double value = number_in(cell).value_or(0);
-      fractions += std::size_t(std::isfinite(value) && value != std::floor(value));
+      if (std::isfinite(value) && value != std::floor(value) && fractions++ == 0)
+        fraction = cell.substr(0, 40);
       digits = std::max(digits, significant_digits(cell));
-      // In a table with commas, a decimal comma sits inside a quoted cell.
-      layout_.decimal_comma |=
-          layout_.column && cell.find(',') != std::string_view::npos && value != 0;
     }
     // A few fractions among integers are slips, to be reported with their lines.
     if (!is_float_.value_or(2 * fractions > sample.size())) {
@@ -234,7 +250,10 @@ class LayoutFinder {
     }
     const std::uint64_t width = parse_count(options_.text("width").value_or("64"), "--width");
     if (width != 32 && width != 64) {
-      fail("{} holds floats, for which --width is 32 or 64; --window chooses their bits", name_);
+      fail(
+          "{} holds floats, such as '{}', for which --width is 32 or 64; --window chooses their "
+          "bits. If those are integers, save them without thousands separators",
+          name_, printable(fraction));
     }
     const bool restores_floats = digits >= (width == 32 ? 8 : 17);
     layout_.type = {.width = int(width), .is_float = true, .digits = restores_floats ? 0 : digits};
@@ -242,7 +261,8 @@ class LayoutFinder {
 
   const std::string& name_;
   std::span<const Line> rows_;
-  const Line& header_;
+  std::span<const Line> headers_;
+  Line header_;  // The one most likely to name the columns.
   Options& options_;
   std::optional<bool> is_float_;
   NumberLayout layout_;

@@ -49,7 +49,7 @@ class NumberText final : public Adapter<ValueSource, Input> {
 
  private:
   [[nodiscard]] bool ends_value(char c) const {
-    return (is_filler(c) && (c != ',' || !layout_.decimal_comma)) || c == '#';
+    return is_filler(c) && (c != ',' || !layout_.decimal_comma);
   }
 
   // Makes `rest_` the next text that ends where an item does. What follows waits in the buffer.
@@ -80,7 +80,7 @@ class NumberText final : public Adapter<ValueSource, Input> {
       if (is_line_end(c)) {
         line_ += std::uint64_t(c == '\r' || !after_return_);
         in_comment_ = false;
-      } else if (c == '#') {
+      } else if (c == '#' && starts_comment(rest_)) {
         in_comment_ = true;
       } else if (!in_comment_ && (layout_.column || !ends_value(c))) {
         after_return_ = false;
@@ -93,14 +93,16 @@ class NumberText final : public Adapter<ValueSource, Input> {
 
   bool read_value(std::uint64_t& value) {
     // Most values are plain, and their conversion finds where they end.
-    if (const char* end = convert_plain(rest_, value); end != nullptr && ends_value(*end)) {
+    if (const char* end = convert_plain(rest_, value);
+        end != nullptr && (ends_value(*end) || *end == '#')) {
       rest_.remove_prefix(end - rest_.data());
       return true;
     }
     const std::string_view token(
         rest_.begin(), std::ranges::find_if(rest_, [&](char c) { return ends_value(c); }));
     rest_.remove_prefix(token.size());
-    if (is_wrapper(token, rest_.front())) return false;
+    // A lone comma is one that parts two quoted numbers with decimal commas.
+    if (token == "," || is_wrapper(token, rest_.front())) return false;
     value = convert(token);
     return true;
   }
@@ -109,7 +111,9 @@ class NumberText final : public Adapter<ValueSource, Input> {
     const std::string_view row(rest_.begin(), std::ranges::find_if(rest_, is_line_end));
     rest_.remove_prefix(row.size());
     const auto* first = std::ranges::find_if_not(row, is_filler);
-    if (first == row.end() || *first == '#') return false;
+    if (first == row.end() || starts_comment({first, row.end()})) return false;
+    if (std::ranges::count(row, '"') % 2 != 0)
+      reject(row, "has a quote left open, or a line break in a cell");
     split_cells(row, layout_.separator, cells_);
     while (cells_.size() > layout_.columns && cells_.back().empty()) cells_.pop_back();
     const std::size_t column = layout_.column.value_or(0);

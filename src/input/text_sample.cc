@@ -48,26 +48,52 @@ std::span<const Line> later_lines(const TextSample& sample) {
   return {first, sample.lines.end()};
 }
 
-// A line that is mostly data is data, so that a slip in it is an error and not a lost line.
-bool is_header(const Line& line, const Line& typical, Encoding encoding) {
-  const std::size_t tokens = split_tokens(line.text).size();
-  if (encoding == Encoding::kBase64) {
-    return tokens > 1 || line.text.starts_with("-----") ||
-           share_of_digits({&line, 1}, encoding) < 0.9 ||
-           (line.text.size() < typical.text.size() && line.text.size() < 16);
-  }
-  if (encoding == Encoding::kBits || encoding == Encoding::kHex) {
-    return share_of_digits({&line, 1}, encoding) <= 0.75;
-  }
+struct RowShape {
+  std::size_t filled = 0;
+  std::size_t numbers = 0;
+};
+
+RowShape shape_of(const Line& line, char separator) {
+  std::vector<std::string_view> cells;
+  split_cells(line.text, separator, cells);
+  return {cells.size() - std::ranges::count(cells, ""),
+          std::size_t(std::ranges::count_if(cells, looks_numeric))};
+}
+
+// For rows that hold labels beside their numbers.
+bool is_table_header(const Line& line, const Line* previous, const Line& typical, char separator) {
+  const RowShape own = shape_of(line, separator);
+  const RowShape usual = shape_of(typical, separator);
+  if (own.numbers == 0 || 2 * own.filled <= usual.filled) return true;
+  const bool follows_names =
+      previous != nullptr && shape_of(*previous, separator).filled >= usual.filled;
+  return !follows_names && own.numbers < usual.numbers;
+}
+
+bool is_number_header(const Line& line, const Line* previous, const Line& typical) {
   // pandas leaves the name of its index empty, and may number the other columns.
-  if (line.text.starts_with(',') && !typical.text.starts_with(',')) return true;
+  if (line.text == ",0" || line.text.starts_with(",0,1")) return true;
+  if (count_numbers(typical) < split_tokens(typical.text).size()) {
+    const std::size_t mark = std::min(typical.text.find_first_of(";\t|"), typical.text.find(','));
+    return is_table_header(line, previous, typical,
+                           mark < typical.text.size() ? typical.text[mark] : ' ');
+  }
+  const std::size_t tokens = split_tokens(line.text).size();
   const std::size_t numbers = count_numbers(line);
-  const std::size_t usual = count_numbers(typical);
-  if (usual < split_tokens(typical.text).size()) return numbers < usual;  // Rows have labels.
   const bool starts_with_word = std::isalpha(static_cast<unsigned char>(line.text[0])) != 0;
   const bool has_list = line.text.find('[') != std::string_view::npos;
   return 2 * numbers <= tokens ||
          (numbers < tokens && starts_with_word && tokens <= 4 && !has_list);
+}
+
+// A line that is mostly data is data, so that a slip in it is an error and not a lost line.
+bool is_header(const Line& line, const Line* previous, const Line& typical, Encoding encoding) {
+  if (encoding >= Encoding::kInt) return is_number_header(line, previous, typical);
+  const double digits = share_of_digits({&line, 1}, encoding);
+  const std::size_t tokens = split_tokens(line.text).size();
+  if (encoding != Encoding::kBase64) return digits <= 0.75 && count_numbers(line) < tokens;
+  return tokens > 1 || line.text.starts_with("-----") || digits < 0.9 ||
+         line.text.size() < std::min<std::size_t>(typical.text.size(), 16);
 }
 
 }  // namespace
@@ -140,8 +166,10 @@ std::size_t count_headers(const TextSample& sample, Encoding encoding) {
   const auto later = later_lines(sample);
   const Line& typical = later[later.size() / 2];
   std::size_t count = 0;
-  while (count + 1 < sample.lines.size() && is_header(sample.lines[count], typical, encoding))
-    ++count;
+  for (const Line* previous = nullptr; count + 1 < sample.lines.size();
+       previous = &sample.lines[count++]) {
+    if (!is_header(sample.lines[count], previous, typical, encoding)) break;
+  }
   return count;
 }
 

@@ -10,7 +10,14 @@ bool is_wrapper(std::string_view token, char after) {
          (after == '(' && (token == "array" || token == "tensor" || token.starts_with("np.")));
 }
 
+bool is_spreadsheet_error(std::string_view text) {
+  const auto errors = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
+  return std::ranges::any_of(errors, [&](const char* error) { return text.starts_with(error); });
+}
+
 bool looks_numeric(std::string_view token) {
+  const bool is_full_width = token.starts_with("\xEF\xBC");  // As East Asian keyboards type digits.
+  if (is_full_width || is_spreadsheet_error(token)) return true;
   token.remove_prefix(std::min(token.size(), token.find_first_not_of("+-.")));
   if (token.empty()) return false;
   const auto words = {"nan", "inf", "infinity", "true", "false", "na", "n/a", "null", "none"};
@@ -19,7 +26,10 @@ bool looks_numeric(std::string_view token) {
 }
 
 std::vector<std::string_view> split_tokens(std::string_view line, bool decimal_comma) {
-  line = line.substr(0, line.find('#'));
+  if (const std::size_t hash = line.find('#');
+      hash < line.size() && starts_comment(line.substr(hash))) {
+    line = line.substr(0, hash);
+  }
   std::vector<std::string_view> tokens;
   std::size_t start = 0;
   for (std::size_t i = 0; i <= line.size(); ++i) {

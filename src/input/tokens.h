@@ -24,7 +24,15 @@ bool is_wrapper(std::string_view token, char after);
 // Whether it is meant as a number, though it may be a bad one, as 1.2.3 and NaN are.
 bool looks_numeric(std::string_view token);
 
-// A line's values, up to any #. With a decimal comma, commas do not part them.
+// Whether text starts with what a spreadsheet puts in a broken cell, such as #DIV/0!. That is a
+// lost value, and no comment.
+bool is_spreadsheet_error(std::string_view text);
+
+inline bool starts_comment(std::string_view text) {
+  return text.starts_with('#') && !is_spreadsheet_error(text);
+}
+
+// A line's values, up to any comment. With a decimal comma, commas do not part them.
 std::vector<std::string_view> split_tokens(std::string_view line, bool decimal_comma = false);
 
 // A table row's cells, trimmed of space and quotes. A separator of ' ' is any run of space.

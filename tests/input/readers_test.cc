@@ -150,9 +150,11 @@ TEST(Readers, ReadTablesAndPythonPrintouts) {
                            "[[1]\n [2]\n [15]]\n", "1e0\n2.000e+00\n1.5e1"}) {
     EXPECT_EQ(drain(*read_content(text, width)), expected) << text;
   }
-  for (const char* text : {"time,Value,unit\n10:01,1,V\n10:02,2,V\n10:03,15,V\n",
-                           "Bench log\n\n\"a;b\";value\r\n\"x;y\";1\r\n;\r\nz;2\r\nw;15\r\n",
-                           "# step value\n0 1\n1  2\n2\t15\n", ",value\n0,1\n1,2\n2,15\n"}) {
+  for (const char* text :
+       {"time,Value,unit\n10:01,1,V\n10:02,2,V\n10:03,15,V\n",
+        "Bench log\n\n\"a;b\";value\r\n\"x;y\";1\r\n;\r\nz;2\r\nw;15\r\n",
+        "# step value\n0 1\n1  2\n2\t15\n", "id,value,note\n-,mV,-\na,1,x\nb,2,y\nc,15,z\n",
+        ",value\n0,1\n1,2\n2,15\n"}) {
     for (const char* column : {"value", "2"}) {
       EXPECT_EQ(drain(*read_content(text, {{"width", "4"}, {"column", column}})), expected) << text;
     }
@@ -169,6 +171,13 @@ TEST(Readers, RefuseWhatTheyWouldHaveToGuess) {
   const std::vector<std::tuple<std::string, KeyValues, std::string>> cases{
       {"0101\n0121\n0110\n", {}, "line 2: stray character '2'"},
       {"01x1010101\n0101010101\n", {}, "line 1: stray character 'x'"},
+      {"bit\nNaN\n0\n1\n1\n0\n1\n0\n0\n1\n", {}, "line 2: stray character 'N'"},
+      {"0110\n1001\n#N/A\n0011\n0101\n0111\n0001\n", {}, "line 3: #N/A is a spreadsheet's error"},
+      {"7\n#DIV/0!\n9\n", {{"width", "4"}}, "line 2: '#DIV/0!' is not a number"},
+      {"day,n,ok\n1,,yes\n2,3,no\n3,4,no\n",
+       {{"width", "4"}, {"column", "2"}},
+       "line 2: '1,,yes' has no value"},
+      {"\"44,572\",\"21,414\"\n\"19,252\",\"34,326\"\n", {{"width", "16"}}, "thousands separators"},
       {"17\n4000\n256\n", {}, "between 17 and 4000. Add --width 12"},
       {"17\n-40\n256\n", {}, "--range -40:256"},
       {"17\n\n256\n", {{"width", "8"}}, "line 3: 256 is outside the range 0 to 255"},
