@@ -64,9 +64,14 @@ double float_value(std::uint64_t pattern, int width) {
 void check_finite(const ValueSource& values, std::span<const std::uint64_t> patterns) {
   const int width = values.type.width;
   const std::uint64_t exponent = low_bits(width - 1) & ~low_bits(mantissa_bits(width));
+  // Only an exponent of all ones carries into the sign's place. This loop has no branch to slow it.
+  std::uint64_t carries = 0;
+  for (const std::uint64_t pattern : patterns)
+    carries |= (pattern & exponent) + (exponent & -exponent);
+  if (carries >> (width - 1) == 0) return;
   const auto bad = std::ranges::find_if(
       patterns, [&](std::uint64_t pattern) { return (pattern & exponent) == exponent; });
-  if (bad == patterns.end()) return;
+
   fail("{}: {} is not a finite number; remove it, or check the format",
        values.locate(bad - patterns.begin()), float_value(*bad, width));
 }

@@ -62,6 +62,7 @@ class DigitText final : public Adapter<BatchedSource, Input> {
                               BitWriter& writer) {
     BitWriter local = writer;
     for (; i < end; ++i) {
+      if (!in_comment()) i += pack_groups(text.subspan(i), local);
       const std::uint8_t c = text[i];
       const bool is_prefix = i + 1 < text.size() && (text[i + 1] | 0x20) == 'x' && c == '0' &&
                              encoding_ == Encoding::kHex;
@@ -80,6 +81,19 @@ class DigitText final : public Adapter<BatchedSource, Input> {
   }
 
   [[nodiscard]] bool in_comment() const { return !comment_.empty(); }
+
+  // Takes digits eight at a time, and always leaves a character: a last 0 may begin 0x.
+  std::size_t pack_groups(std::span<const std::uint8_t> text, BitWriter& writer) const {
+    const int bits = alphabet_.bits;
+    std::size_t done = 0;
+    for (; bits > 1 && done + 8 < text.size(); done += 8) {
+      std::int64_t group = 0;  // Negative if any is no digit.
+      for (int i = 0; i < 8; ++i) group |= std::int64_t{values_[text[done + i]]} << (7 - i) * bits;
+      if (group < 0 || (encoding_ == Encoding::kHex && (text[done + 8] | 0x20) == 'x')) break;
+      writer.put(group, 8 * bits);
+    }
+    return done;
+  }
 
   void pass_over(std::uint8_t c, std::uint64_t offset) {
     if (encoding_ == Encoding::kBitPerByte) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -80,6 +81,10 @@ class Integers final : public Adapter<ValueSource, ValueSource> {
   }
 
   void check_and_shift(std::span<std::uint64_t> patterns, Range range) const {
+    // Most ranges are a width, which all the values together can be held to at once.
+    const std::uint64_t used =
+        std::reduce(patterns.begin(), patterns.end(), std::uint64_t{0}, std::bit_or());
+    if (range.low == 0 && value_of(used) >= 0 && used <= range.high) return;
     for (std::size_t i = 0; i < patterns.size(); ++i) {
       const Integer value = value_of(patterns[i]);
       if (value < range.low || value > range.high) {

@@ -10,11 +10,14 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "bits/adapter.h"
+#include "bits/words.h"
+#include "input/decimal.h"
 #include "input/tokens.h"
 
 namespace bitassay::input {
 namespace {
 
+constexpr std::size_t kPiece = 1 << 16;
 constexpr std::size_t kLongestItem = 1 << 20;  // A value, or a table's row.
 
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
@@ -29,9 +32,12 @@ class NumberText final : public Adapter<ValueSource, Input> {
 
   std::uint64_t read(std::span<std::uint64_t> out) override {
     lines_.resize(out.size());
+    const bool is_decimal_list = !type.is_float && !layout_.hexadecimal && !layout_.column;
     std::size_t count = 0;
     while (count < out.size() && (!rest_.empty() || refill())) {
       if (!skip_to_item()) continue;
+      if (is_decimal_list) count = read_plain_integers(out, count);
+      if (count == out.size() || !skip_to_item()) continue;
       lines_[count] = line_;
       if (layout_.column ? read_row(out[count]) : read_value(out[count])) ++count;
     }
@@ -60,9 +66,10 @@ class NumberText final : public Adapter<ValueSource, Input> {
     while (whole_ == 0) {
       if (filled_ >= kLongestItem) reject(std::string_view(buffer_.data(), filled_), "is too long");
       const std::size_t start = filled_;
-      buffer_.resize(std::max(buffer_.size(), filled_ + (1 << 16)));
-      filled_ += inner().read_some(
-          {reinterpret_cast<std::uint8_t*>(buffer_.data()) + filled_, buffer_.size() - filled_});
+      buffer_.resize(
+          std::max(buffer_.size(), filled_ + kPiece + 8));  // parse_decimal() looks ahead.
+      filled_ +=
+          inner().read_some({reinterpret_cast<std::uint8_t*>(buffer_.data()) + filled_, kPiece});
       if (filled_ == 0) return false;
       if (filled_ == start) buffer_[filled_++] = '\n';
       for (std::size_t i = filled_; i > start && whole_ == 0; --i) {
@@ -89,6 +96,30 @@ class NumberText final : public Adapter<ValueSource, Input> {
       after_return_ = c == '\r';
     }
     return false;
+  }
+
+  // The usual layout, without the general loop's cost: integers with a comma, space or newline
+  // after.
+  std::size_t read_plain_integers(std::span<std::uint64_t> out, std::size_t count) {
+    const char* next = rest_.begin();
+    const char* stop = rest_.end();
+    const char comma = layout_.decimal_comma ? ' ' : ',';
+    const std::uint64_t largest = low_bits(layout_.is_signed ? 63 : 64);
+    std::uint64_t* lines = lines_.data();
+    std::uint64_t line = line_;
+    for (std::uint64_t value = 0; count < out.size() && next != stop; ++count) {
+      const char* end = parse_decimal(next, value);
+      if (end == nullptr || value > largest) break;
+      if (*end == '\r' && end + 1 != stop && end[1] == '\n') ++end;
+      if (*end != '\n' && *end != ' ' && *end != comma) break;
+      out[count] = value;
+      lines[count] = line;
+      line += std::uint64_t(*end == '\n');
+      for (next = end + 1; next != stop && *next == ' ';) ++next;
+    }
+    line_ = line;
+    rest_ = {next, stop};
+    return count;
   }
 
   bool read_value(std::uint64_t& value) {

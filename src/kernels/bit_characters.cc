@@ -29,6 +29,25 @@ std::vector<std::uint8_t> tabulate_gathers() {
   return table;
 }
 
+// The bits at the wanted places, the lowest place first.
+HWY_INLINE std::uint64_t gather(std::uint64_t bits, std::uint64_t wanted,
+                                const std::uint8_t* table) {
+  std::uint64_t gaps = ~wanted;
+  if (std::popcount(gaps) <= 2) {  // Only a line's end, as in most text.
+    for (; gaps != 0; gaps = (gaps & (gaps - 1)) >> 1) {
+      const std::uint64_t before = (gaps - 1) & ~gaps;
+      bits = (bits & before) | (bits >> 1 & ~before);
+    }
+    return reverse_bits(bits) >> std::popcount(~wanted);
+  }
+  std::uint64_t packed = 0;
+  for (int shift = 0; shift < 64; shift += 8) {
+    const std::uint64_t eight = wanted >> shift & 0xFF;
+    packed = packed << std::popcount(eight) | table[256 * eight + (bits >> shift & 0xFF)];
+  }
+  return packed;
+}
+
 std::size_t pack_bit_characters(std::span<const std::uint8_t> text, std::uint8_t zero,
                                 BitWriter& writer, std::uint64_t& newlines) {
   static const std::vector<std::uint8_t> kGathers = tabulate_gathers();
@@ -58,12 +77,7 @@ std::size_t pack_bit_characters(std::span<const std::uint8_t> text, std::uint8_t
     }
     if (zero != '0' || ~(digits | places_of(' ', '\n', '\r', '\t')) != 0) break;
     lines += std::popcount(places_of('\n'));
-    std::uint64_t packed = 0;
-    for (int shift = 0; shift < 64; shift += 8) {
-      const std::uint64_t wanted = digits >> shift & 0xFF;
-      packed = packed << std::popcount(wanted) | gathers[256 * wanted + (ones >> shift & 0xFF)];
-    }
-    local.put_wide(packed, std::popcount(digits));
+    local.put_wide(gather(ones, digits, gathers), std::popcount(digits));
   }
   writer = local;
   newlines += lines;

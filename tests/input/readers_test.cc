@@ -82,6 +82,21 @@ TEST(Readers, IntegersHoweverSpelt) {
   }
 }
 
+TEST(Readers, IntegersOfEveryLengthUpToTheLargest) {
+  std::string text = "0\n";
+  PlainBits bits(64);
+  for (int shift = 0; shift < 64; ++shift) {
+    text += fmt::format("{}\r\n", UINT64_MAX >> shift);
+    append(bits, UINT64_MAX >> shift, 64);
+  }
+  EXPECT_EQ(drain(*read_content(text, {{"width", "64"}})), bits);
+  EXPECT_THAT(
+      [&] {
+        drain(*read_content(text + "18446744073709551616\n", {{"width", "64"}}));
+      },
+      ::testing::ThrowsMessage<Error>(HasSubstr("line 66: '18446744073709551616' is too large")));
+}
+
 TEST(Readers, FloatsHoweverSpelt) {
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     Scribe scribe(seed);
