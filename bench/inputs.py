@@ -27,15 +27,20 @@ FORMATS = {
     "base64": "",
     "int": "--width 64",
 }
+DECIMALS = [
+    ("pcg64", "--window fixed:32", "float64"),
+    ("pcg64", "--width 64", "uint64"),
+    ("mt19937", "--width 32", "uint32"),
+]
 GENERATORS = (
     "mt19937 mt19937-64 pcg32 pcg64 xoshiro256pp xoroshiro128plus xorshift128plus splitmix64 "
     "chacha20 aes-ctr os minstd randu drand48 lcg64 mt19937:as=f32 pcg64:as=f64"
 )
 
 
-def write(path: Path, name: str, *amount: str) -> str:
+def write(path: Path, generator: str, name: str, amount: str) -> str:
     subprocess.run(
-        [PROGRAM, "generate", "pcg64", "--format", name, *amount, "-o", path], check=True
+        [PROGRAM, "generate", generator, "--format", name, amount, "-o", path], check=True
     )
     return shlex.quote(str(path))
 
@@ -43,7 +48,7 @@ def write(path: Path, name: str, *amount: str) -> str:
 def sources(folder: Path, threads: int) -> dict[str, str]:
     run = f"{COMMAND} run --threads {threads}"
     commands = {
-        name: f"{run} {write(folder / name, name, '--bits', str(BITS))} {flags}"
+        name: f"{run} {write(folder / name, 'pcg64', name, f'--bits={BITS}')} {flags}"
         for name, flags in FORMATS.items()
     }
     commands |= {name: f"{run} {name}" for name in GENERATORS.split()}
@@ -57,15 +62,15 @@ def sources(folder: Path, threads: int) -> dict[str, str]:
     return commands
 
 
-def decimal_text(folder: Path, name: str, flags: str, dtype: str) -> dict[str, str]:
-    """Ours also hashes the file and runs one cheap test. NumPy's start-up is a line of its own."""
-    path = write(folder / name, name, "--count", "2e7")
-    python = f"{shlex.quote(sys.executable)} -c"
+def decimal_text(folder: Path, generator: str, flags: str, dtype: str) -> dict[str, str]:
+    """Ours also hashes the file and runs one cheap test."""
+    path = write(folder / dtype, generator, "float" if "float" in dtype else "int", "--count=3e7")
     load = f"import sys, numpy; numpy.loadtxt(sys.argv[1], numpy.{dtype})"
+    ours = f"{COMMAND} run {path} {flags} --tests Frequency"
     return {
-        f"numpy.loadtxt, {name}": f"{python} '{load}' {path}",
-        f"bitassay, {name}": f"{COMMAND} run {path} {flags} --tests Frequency --threads 1",
-        "importing NumPy": f"{python} 'import numpy'",
+        f"numpy.loadtxt, {dtype}": f"{shlex.quote(sys.executable)} -c '{load}' {path}",
+        "bitassay": ours,
+        "bitassay, one thread": f"{ours} --threads 1",
     }
 
 
@@ -80,10 +85,7 @@ def main() -> None:
         if arguments.part == "sources":
             print_costs(alternate(sources(Path(name), arguments.threads), arguments.rounds))
         elif arguments.part == "text":
-            for kind in [
-                ("float", "--window fixed:32", "float64"),
-                ("int", "--width 64", "uint64"),
-            ]:
+            for kind in DECIMALS:
                 print_costs(
                     alternate(decimal_text(Path(name), *kind), arguments.rounds), faster=True
                 )

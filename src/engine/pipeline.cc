@@ -72,7 +72,7 @@ void check_p_value_limit(const Result& result, std::uint64_t sequences) {
   }
 }
 
-// Fills in the tallies, the sums, the replay sample and any p-values.
+// Fills in the tallies, the sums, the replay sample, any p-values and the bits left over.
 void test_all(SequenceReader& reader, BitRecord& record, const Plan& plan, const Settings& settings,
               Result& result) {
   const int threads =
@@ -115,6 +115,7 @@ void test_all(SequenceReader& reader, BitRecord& record, const Plan& plan, const
                                tbb::make_filter<Job*, Job*>(kInOrder, hash) &
                                tbb::make_filter<Job*, Job*>(tbb::filter_mode::parallel, test) &
                                tbb::make_filter<Job*, void>(kInOrder, collect));
+    result.bits_left_over = reader.finish();
   });
 
   Worker& all = workers.front();
@@ -141,7 +142,7 @@ Result run(Source& source, const Settings& settings, std::span<const TestKind> k
 
   test_all(reader, record, plan, settings, result);
   result.sha256 = record.finish();
-  result.bits_left_over = reader.finish();
+
   result.source = source.info;
   result.files = source.files();
   stats::judge(result);

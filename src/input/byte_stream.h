@@ -16,6 +16,8 @@ class ByteStream {
   virtual ~ByteStream() = default;
   // Returns 0 only at the end.
   virtual std::size_t read_some(std::span<std::uint8_t> out) = 0;
+  // Says that its reader is the slow part of a run, and should be spared what work it can be.
+  virtual void spare_reader() {}
   [[nodiscard]] virtual std::vector<FileDigest> files() const { return {}; }
 
   SourceInfo info;

@@ -4,10 +4,9 @@
 
 #include <cerrno>
 #include <cstring>
-#include <utility>
 
 #include "base/fail.h"
-#include "base/sha256.h"
+#include "input/background_hash.h"
 #include "input/byte_stream.h"
 
 namespace bitassay::input {
@@ -36,8 +35,15 @@ class FileBytes final : public ByteStream {
       fail("{} was cut short while it was being read; run again once it is complete", info.name);
     }
     if (hash_ && count > 0) hash_->add(out.first(count));
-    if (hash_ && count == 0) digest_.sha256 = std::exchange(hash_, std::nullopt)->finish();
+    if (hash_ && count == 0) {
+      digest_.sha256 = hash_->finish();
+      hash_.reset();
+    }
     return count;
+  }
+
+  void spare_reader() override {
+    if (hash_) hash_->allow_background();
   }
 
   [[nodiscard]] std::vector<FileDigest> files() const override {
@@ -47,7 +53,7 @@ class FileBytes final : public ByteStream {
  private:
   int descriptor_;
   FileDigest digest_;
-  std::optional<Sha256> hash_;
+  std::optional<BackgroundHash> hash_;
 };
 
 }  // namespace

@@ -18,6 +18,7 @@ class Input final : public Source {
   // Passes over bytes that peek() has shown.
   void skip(std::size_t count);
   std::size_t read_some(std::span<std::uint8_t> out);
+  void spare_reader() { bytes_->spare_reader(); }
 
   std::uint64_t read(std::span<std::uint8_t> out) override;
   [[nodiscard]] std::vector<FileDigest> files() const override { return bytes_->files(); }

@@ -28,6 +28,7 @@ class NumberText final : public Adapter<ValueSource, Input> {
       : Adapter(std::move(input)), layout_(layout), line_(line) {
     type = layout.type;
     info.size = layout.count;
+    inner().spare_reader();
   }
 
   std::uint64_t read(std::span<std::uint64_t> out) override {

@@ -159,6 +159,14 @@ def test_several_files_are_one_stream(bitassay, expected):
     assert files[1]["sha256"] == hashlib.sha256(Path("b.gz").read_bytes()).hexdigest()
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_long_text_is_hashed_whole(bitassay, threads):
+    bitassay("generate", "pcg64", "--count", 300_000, "--format", "int", "-o", "a.txt")
+    result = bitassay.result("a.txt", "--width", 64, "--tests", "Runs", "--threads", threads)
+    digest = hashlib.sha256(Path("a.txt").read_bytes()).hexdigest()
+    assert result["source"]["files"][0]["sha256"] == digest
+
+
 def test_a_fair_die_passes_and_a_loaded_one_fails(bitassay):
     for odds, status in [
         ([1, 1, 1, 1, 1, 1], 0),
