@@ -28,14 +28,22 @@ endif()
 
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(Libraries REQUIRED IMPORTED_TARGET fftw3 fftw3f libhwy>=1.0.3 libzstd mpfr)
+pkg_check_modules(Libraries REQUIRED IMPORTED_TARGET fftw3 fftw3f libhwy>=1.0.3 libzstd mpfr
+  protobuf)
 find_path(PCG_INCLUDE_DIR pcg_random.hpp REQUIRED)
+find_library(ONNX_PROTO onnx_proto REQUIRED)
+
+file(READ models/wgan.onnx wgan_hex HEX)
+string(REGEX REPLACE ".." "\\\\x\\0" wgan_bytes "${wgan_hex}")
+configure_file(models/built_in.cc.in built_in_models.cc)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/wgan.onnx)
 
 file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.cc generators/*.cc reports/*.cc)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cc)
@@ -45,12 +53,13 @@ list(REMOVE_ITEM library_sources ${command_sources})
 add_library(bitassay_internal INTERFACE)
 target_include_directories(bitassay_internal INTERFACE src generators reports)
 target_include_directories(bitassay_internal SYSTEM INTERFACE ${PCG_INCLUDE_DIR})
-target_compile_definitions(bitassay_internal INTERFACE HWY_DISABLED_TARGETS=HWY_SSSE3)
+target_compile_definitions(bitassay_internal INTERFACE
+  HWY_DISABLED_TARGETS=HWY_SSSE3 ONNX_ML ONNX_NAMESPACE=onnx)
 target_link_libraries(bitassay_internal INTERFACE
-  Boost::headers fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::Libraries TBB::tbb
-  ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  Boost::headers Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto
+  PkgConfig::Libraries TBB::tbb ZLIB::ZLIB ${ONNX_PROTO} ${CMAKE_DL_LIBS})
 
-add_library(bitassay STATIC ${library_sources})
+add_library(bitassay STATIC ${library_sources} ${PROJECT_BINARY_DIR}/built_in_models.cc)
 add_library(bitassay::bitassay ALIAS bitassay)
 target_include_directories(bitassay PUBLIC include)
 target_compile_features(bitassay PUBLIC cxx_std_20)

@@ -15,6 +15,8 @@ GeneratorKind splitmix64();
 GeneratorKind chacha20();
 GeneratorKind aes_ctr();
 GeneratorKind os();
+GeneratorKind wgan();
+GeneratorKind cosine();
 GeneratorKind minstd();
 GeneratorKind randu();
 GeneratorKind drand48();

@@ -201,9 +201,7 @@ Json result_json(const Result& result) {
 std::string checksum(const Json& result) {
   std::string text;
   canonical(result, &result.at("provenance").at("checksum"), text);
-  Sha256 hash;
-  hash.add({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
-  return hash.finish();
+  return sha256_of(text);
 }
 
 Settings settings_from(const Json& result) {

@@ -11,6 +11,7 @@ namespace bitassay::reports {
 using Json = nlohmann::ordered_json;
 
 inline constexpr const char* kResultFormat = "bitassay-result/1";
+inline constexpr const char* kComparisonFormat = "bitassay-comparison/1";
 
 Json result_json(const Result& result);
 

@@ -99,7 +99,7 @@ std::string to_json(const WindowSurvey& survey) {
   add("position", survey.positions);
   add("candidate", survey.candidates);
   add("confirmation", survey.confirmations);
-  return reports::print({{"format", "bitassay-comparison/1"},
+  return reports::print({{"format", reports::kComparisonFormat},
                          {"windows",
                           {{"source", survey.source.name},
                            {"width", survey.type.width},

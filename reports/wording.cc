@@ -33,7 +33,8 @@ std::string explain_marks(const Result& result) {
 
 std::string headline(const Result& result) {
   const Verdict& verdict = result.verdict;
-  std::string line = verdict.passed ? "PASS: no defect found by these tests" : "FAIL: these bits have a defect";
+  std::string line =
+      verdict.passed ? "PASS: no defect found by these tests" : "FAIL: these bits have a defect";
   if (result.settings.rule == Rule::kNist) {
     if (!verdict.passed) line = "FAIL: " + count_of(verdict.marked_rows, "row") + " marked";
     line += fmt::format(" (NIST's per-row rule, which fails about {:.0f}% of perfect sources)",

@@ -9,4 +9,5 @@
 #include "bitassay/report.h"
 #include "bitassay/run.h"
 #include "bitassay/simd.h"
+#include "bitassay/train.h"
 #include "bitassay/windows.h"

@@ -21,6 +21,8 @@ class OutputFile {
 
   // Throws if no file could be written at `path`.
   static void check(const std::string& path);
+  // Whether a file of this name is an unfinished one, which only SIGKILL or a crash leaves behind.
+  static bool is_draft(std::string_view name);
 
  private:
   [[noreturn]] void fail() const;

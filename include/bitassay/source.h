@@ -74,6 +74,8 @@ class ValueSource : public Stream<std::uint64_t> {
   [[nodiscard]] virtual std::string locate(std::size_t /*index*/) const { return info.name; }
 
   ValueType type;
+  std::string default_window =
+      "paper";  // For a generator's floats. If empty, the user must choose.
 };
 
 // The values as bits. The options are `window` and `bit-order`, as on the command line.

@@ -81,6 +81,10 @@ void OutputFile::check(const std::string& path) {
   if (!is_pipe_or_device(path)) const OutputFile trial(path);  // Opening a pipe would end it.
 }
 
+bool OutputFile::is_draft(std::string_view name) {
+  return name.starts_with(".bitassay-") && name.ends_with(".part");
+}
+
 void write_file(const std::string& path, std::string_view text) {
   OutputFile file(path);
   file.write(text);

@@ -24,4 +24,10 @@ std::string Sha256::finish() {
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
+std::string sha256_of(std::string_view content) {
+  Sha256 hash;
+  hash.add({reinterpret_cast<const std::uint8_t*>(content.data()), content.size()});
+  return hash.finish();
+}
+
 }  // namespace bitassay

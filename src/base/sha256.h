@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 struct evp_md_ctx_st;
 
@@ -19,5 +20,7 @@ class Sha256 {
  private:
   std::shared_ptr<evp_md_ctx_st> context_;
 };
+
+std::string sha256_of(std::string_view content);
 
 }  // namespace bitassay

@@ -141,11 +141,12 @@ Window choose_window(const ValueSource& values, const std::optional<std::string>
         "--window and --bit-order, or give --width",
         type.range);
   }
-  if (!window && type.is_float && values.info.supply != Supply::kGenerator) {
+  if (!window && type.is_float &&
+      (values.info.supply != Supply::kGenerator || values.default_window.empty())) {
     demand_window(values.info.name);
   }
   const std::string text =
-      window.value_or(type.is_float ? "paper" : fmt::format("{}:0", type.width - 1));
+      window.value_or(type.is_float ? values.default_window : fmt::format("{}:0", type.width - 1));
   Window chosen = parse_window(boost::to_lower_copy(text), type);
   if (type.is_float && depth(chosen, type) > trusted_bits(type)) {
     fail(

@@ -9,44 +9,35 @@
 namespace bitassay {
 
 const Catalog& Catalog::built_in() {
-  static const Catalog kBuiltIn{// In the order of NIST's report.
-                                .tests =
-                                    {
-                                        sp800_22::frequency(),
-                                        sp800_22::block_frequency(),
-                                        sp800_22::cumulative_sums(),
-                                        sp800_22::runs(),
-                                        sp800_22::longest_run(),
-                                        sp800_22::rank(),
-                                        sp800_22::fft(),
-                                        sp800_22::non_overlapping_template(),
-                                        sp800_22::overlapping_template(),
-                                        sp800_22::universal(),
-                                        sp800_22::approximate_entropy(),
-                                        sp800_22::random_excursions(),
-                                        sp800_22::random_excursions_variant(),
-                                        sp800_22::serial(),
-                                        sp800_22::linear_complexity(),
-                                    },
-                                .generators = {
-                                    generators::mt19937(),
-                                    generators::mt19937_64(),
-                                    generators::pcg32(),
-                                    generators::pcg64(),
-                                    generators::xoshiro256pp(),
-                                    generators::xoroshiro128plus(),
-                                    generators::xorshift128plus(),
-                                    generators::splitmix64(),
-                                    generators::chacha20(),
-                                    generators::aes_ctr(),
-                                    generators::os(),
-                                    generators::minstd(),
-                                    generators::randu(),
-                                    generators::drand48(),
-                                    generators::lcg64(),
-                                    generators::biased(),
-                                    generators::correlated(),
-                                }};
+  static const Catalog kBuiltIn{
+      // In the order of NIST's report.
+      .tests =
+          {
+              sp800_22::frequency(),
+              sp800_22::block_frequency(),
+              sp800_22::cumulative_sums(),
+              sp800_22::runs(),
+              sp800_22::longest_run(),
+              sp800_22::rank(),
+              sp800_22::fft(),
+              sp800_22::non_overlapping_template(),
+              sp800_22::overlapping_template(),
+              sp800_22::universal(),
+              sp800_22::approximate_entropy(),
+              sp800_22::random_excursions(),
+              sp800_22::random_excursions_variant(),
+              sp800_22::serial(),
+              sp800_22::linear_complexity(),
+          },
+      .generators = {
+          generators::mt19937(),         generators::mt19937_64(),   generators::pcg32(),
+          generators::pcg64(),           generators::xoshiro256pp(), generators::xoroshiro128plus(),
+          generators::xorshift128plus(), generators::splitmix64(),   generators::chacha20(),
+          generators::aes_ctr(),         generators::os(),           generators::wgan(),
+          generators::cosine(),          generators::minstd(),       generators::randu(),
+          generators::drand48(),         generators::lcg64(),        generators::biased(),
+          generators::correlated(),
+      }};
   return kBuiltIn;
 }
 

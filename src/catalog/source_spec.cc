@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string.hpp>
 #include <filesystem>
 
 #include "base/fail.h"
@@ -35,6 +35,8 @@ SourceSpec parse_source(std::string_view text, const Catalog& catalog) {
   const bool is_generator =
       std::ranges::find(catalog.generators, kind, &GeneratorKind::name) != catalog.generators.end();
   if (!is_generator && !(has_colon && (kind == "file" || kind == "exec" || kind == "plugin"))) {
+    if (boost::iends_with(text, ".onnx"))
+      return {.kind = "wgan", .options = {{"model", std::string(text)}}};
     return {.paths = {std::string(text)}};
   }
   if (std::error_code ignored; !has_colon && std::filesystem::is_regular_file(text, ignored)) {

@@ -65,6 +65,28 @@ struct Command {
     reading();
   }
 
+  void training() const {
+    KeyValues& into = arguments.values;
+    value(into, "out", "DIR", "For checkpoints and best.onnx. A training that is there goes on");
+    value(into, "iterations", "N", "Default: 20,000");
+    value(into, "checkpoint-every", "N", "Default: 250");
+    value(into, "seed", "N", "Default: 1");
+    value(into, "generator-layers", "A,B", "Sizes from input to output. Default: 36,64,64,64,36");
+    value(into, "critic-layers", "A,B", "Hidden sizes. Default: 64,64");
+    value(into, "generator-rate", "R", "Default: 2e-5");
+    value(into, "critic-rate", "R", "Default: 5e-4");
+    value(into, "penalty", "W", "The gradient penalty's weight. Default: 0.1");
+    value(into, "dropout", "P", "In both networks' hidden layers. Default: 0");
+    value(into, "init", "he|small", "The generator's first weights. Default: he");
+    value(into, "input", "cosine|uniform|normal", "What the generator is fed. Default: cosine");
+    value(into, "target", "T",
+          "uniform, normal, exponential, or a SOURCE of values. Default: uniform");
+    value(into, "sequences", "N",
+          "In the closing test; validation is scaled to it. Default: 1,000");
+    threads();
+    plugins();
+  }
+
   CLI::App* app;
   Arguments& arguments;
 };
@@ -115,8 +137,12 @@ int dispatch(int count, char** words) {
   generate.window();
   generate.plugins();
 
+  const Command train = add("train", "Fit a learned generator", train_command);
+  train.app->add_option("KIND", arguments.subject, "wgan")->required()->type_name("");
+  train.training();
+
   const Command verify = add("verify", "Run a saved result again, and compare", verify_command);
-  verify.app->add_option("RESULT", arguments.result, "A .json file written by run")
+  verify.app->add_option("RESULT", arguments.subject, "A .json file written by run")
       ->required()
       ->type_name("");
   verify.repeatable(arguments.sources, "--source", "SOURCE", "Where the bits are now");

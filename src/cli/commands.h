@@ -13,9 +13,9 @@ enum ExitStatus { kPassed = 0, kFailed = 1, kCouldNotJudge = 2 };
 // The command line as typed. Each command reads the part that it offers.
 struct Arguments {
   std::vector<std::string> sources;
-  std::string result;
-  KeyValues reading;  // --format, --window and the like, without their dashes.
-  KeyValues values;   // Every other option that takes one value, likewise.
+  std::string subject;  // The result to verify, or the generator to train.
+  KeyValues reading;    // --format, --window and the like, without their dashes.
+  KeyValues values;     // Every other option that takes one value, likewise.
   std::vector<std::string> tests;
   std::vector<std::string> sets;
   std::vector<std::string> notes;
@@ -33,6 +33,7 @@ struct Arguments {
 ExitStatus run_command(const Arguments& arguments);
 ExitStatus generate_command(const Arguments& arguments);
 ExitStatus windows_command(const Arguments& arguments);
+ExitStatus train_command(const Arguments& arguments);
 ExitStatus verify_command(const Arguments& arguments);
 ExitStatus list_command(const Arguments& arguments);
 ExitStatus selftest_command(const Arguments& arguments);

@@ -18,11 +18,6 @@ bool is_second(const Arguments& arguments, const std::string& name, const char* 
   return given == second;
 }
 
-double real_from(const Arguments& arguments, const std::string& name, double fallback) {
-  const auto text = arguments.value(name);
-  return text ? parse_real(*text, "--" + name) : fallback;
-}
-
 bool is_same_file(const std::string& a, const std::string& b) {
   namespace fs = std::filesystem;
   std::error_code error;
@@ -36,6 +31,11 @@ bool is_same_file(const std::string& a, const std::string& b) {
 std::optional<std::uint64_t> count_from(const Arguments& arguments, const std::string& name) {
   const auto text = arguments.value(name);
   return text ? std::optional(parse_count(*text, "--" + name)) : std::nullopt;
+}
+
+double real_from(const Arguments& arguments, const std::string& name, double fallback) {
+  const auto text = arguments.value(name);
+  return text ? parse_real(*text, "--" + name) : fallback;
 }
 
 Catalog catalog_from(const Arguments& arguments) {

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -25,28 +26,33 @@ bool print(std::string_view text) {
   fail("cannot write to standard output: {}", std::strerror(errno));
 }
 
+ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
 ProgressBar::~ProgressBar() {
-  if (drawn_ != started_) std::fputs(kClearLine, stderr);
+  if (visible_) std::fputs(kClearLine, stderr);
 }
 
 std::function<void(const Progress&)> ProgressBar::callback() {
-  if (isatty(STDERR_FILENO) == 0) return nullptr;
-  return [this](const Progress& progress) { draw(progress); };
+  return [this](const Progress& progress) { show("", progress.bits_done, progress.bits_in_all); };
 }
 
-void ProgressBar::draw(const Progress& progress) {
+void ProgressBar::show(const std::string& stage, std::uint64_t done,
+                       std::optional<std::uint64_t> in_all) {
+  if (!on_terminal_) return;
   const Clock::time_point now = Clock::now();
-  if (now - drawn_ < std::chrono::milliseconds(100)) return;
+  if (std::exchange(stage_, stage) != stage) started_ = now;
+  if (now - drawn_ < std::chrono::milliseconds(100) || done == 0) return;
   drawn_ = now;
-  std::string line = with_commas(progress.bits_done) + " bits so far";
-  if (progress.bits_in_all) {
+  visible_ = true;
+  std::string line = with_commas(done) + " bits so far";
+  if (in_all) {
     constexpr int kWidth = 40;
-    const double done = std::min(1.0, double(progress.bits_done) / double(*progress.bits_in_all));
+    const double share = std::min(1.0, double(done) / double(*in_all));
     const double elapsed = std::chrono::duration<double>(now - started_).count();
-    const auto left = std::int64_t(std::ceil(elapsed * (1 - done) / done));
-    line = fmt::format("[{:<{}}] {:3.0f}%  {}:{:02} left",
-                       std::string(std::size_t(done * kWidth), '#'), kWidth, 100 * done, left / 60,
-                       left % 60);
+    const auto left = std::int64_t(std::ceil(elapsed * (1 - share) / share));
+    line = fmt::format("[{:<{}}] {:3.0f}%  {}:{:02} left  {}",
+                       std::string(std::size_t(share * kWidth), '#'), kWidth, 100 * share,
+                       left / 60, left % 60, stage);
   }
   std::fputs((kClearLine + line).c_str(), stderr);
 }

@@ -14,10 +14,10 @@ ExitStatus verify_command(const Arguments& arguments) {
     VerifyOptions options{.threads = settings_from(arguments).threads,
                           .on_progress = bar.callback()};
     if (!arguments.sources.empty()) options.source = source_from(arguments, catalog);
-    return verify(arguments.result, options, catalog);
+    return verify(arguments.subject, options, catalog);
   }();
 
-  const std::string name = printable(arguments.result);
+  const std::string name = printable(arguments.subject);
   if (outcome.differing == 0) {
     print(fmt::format("VERIFIED: a new run agrees with {} in the hash and all {} figures\n", name,
                       with_commas(outcome.compared)));

@@ -1,0 +1,16 @@
+#include "generators.h"
+#include "network_values.h"
+
+namespace bitassay::generators {
+
+GeneratorKind cosine() {
+  const auto open = [](std::uint64_t seed, Options& /*options*/) {
+    return network_values({nn::Network(kPaperWidth), {}, {}}, Latent::kCosine, seed);
+  };
+  return {.name = "cosine",
+          .summary = "weak: the floats that wgan is fed, 36 to a cosine wave",
+          .default_seed = 5489,
+          .open = open};
+}
+
+}  // namespace bitassay::generators

@@ -1,0 +1,104 @@
+#include "network_values.h"
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
+#include <oneapi/tbb/parallel_for.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "twister.h"
+
+namespace bitassay::generators {
+namespace {
+
+using nn::kTile;
+
+constexpr std::size_t kBlockValues = 1 << 17;  // Enough to share among threads, and still in cache.
+
+class NetworkValues final : public ValueSource {
+ public:
+  NetworkValues(nn::Model model, Latent latent, std::uint64_t seed, bool feedback)
+      : model_(std::move(model)),
+        engine_(seeded_twister(seed)),
+        feedback_(feedback),
+        evaluators_(std::cref(model_.network)),
+        tile_values_(kTile * model_.network.outputs()) {
+    type = {.width = 32, .is_float = true};
+    const nn::Network& network = model_.network;
+    if (feedback && network.inputs() != network.outputs()) {
+      fail("feedback needs as many outputs as inputs, and this model has {} and {}",
+           network.outputs(), network.inputs());
+    }
+    const std::size_t tiles = kBlockValues / kTile / std::max(network.inputs(), network.outputs());
+    latents_.assign(feedback ? 1 : std::max<std::size_t>(tiles, 1),
+                    LatentTile(latent, network.inputs()));
+    block_.resize(latents_.size() * tile_values_);
+  }
+
+  std::uint64_t read(std::span<std::uint64_t> out) override {
+    first_ += std::exchange(latest_, out.size());
+    for (auto rest = out; !rest.empty();) {
+      if (unread_.empty()) refill();
+      const std::size_t count = std::min(rest.size(), unread_.size());
+      std::copy_n(unread_.begin(), count, rest.begin());
+      unread_ = unread_.subspan(count);
+      rest = rest.subspan(count);
+    }
+    return out.size();
+  }
+
+  [[nodiscard]] std::vector<FileDigest> files() const override { return model_.files; }
+  [[nodiscard]] std::string locate(std::size_t index) const override {
+    return fmt::format("{}, value {}", info.name, with_commas(first_ + index + 1));
+  }
+
+ private:
+  void refill() {
+    for (LatentTile& latent : latents_) latent.draw(engine_);
+    // Isolated, or a thread that waits here could take up a whole sequence's tests meanwhile.
+    tbb::this_task_arena::isolate([&] {
+      tbb::parallel_for(std::size_t{0}, latents_.size(), [&](std::size_t i) { run_tile(i); });
+    });
+    unread_ = block_;
+  }
+
+  void run_tile(std::size_t index) {
+    nn::Evaluator& evaluator = evaluators_.local();
+    if (fed_back_.empty()) {
+      latents_[index].expand(evaluator.input());
+    } else {
+      std::ranges::copy(fed_back_, evaluator.input().begin());
+    }
+    const std::span<const float> tile = evaluator.run();
+    if (feedback_) fed_back_.assign(tile.begin(), tile.end());
+    const std::size_t width = tile.size() / kTile;
+    std::uint32_t* out = &block_[index * tile_values_];
+    for (std::size_t vector = 0; vector < kTile; ++vector) {
+      for (std::size_t i = 0; i < width; ++i)
+        *out++ = std::bit_cast<std::uint32_t>(tile[i * kTile + vector]);
+    }
+  }
+
+  nn::Model model_;
+  boost::random::mt19937 engine_;
+  bool feedback_;
+  tbb::enumerable_thread_specific<nn::Evaluator> evaluators_;
+  std::size_t tile_values_;
+  std::vector<LatentTile> latents_;
+  std::vector<float> fed_back_;
+  std::vector<std::uint32_t> block_;
+  std::span<const std::uint32_t> unread_;
+  std::uint64_t first_ = 0;
+  std::uint64_t latest_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<ValueSource> network_values(nn::Model model, Latent latent, std::uint64_t seed,
+                                            bool feedback) {
+  return std::make_unique<NetworkValues>(std::move(model), latent, seed, feedback);
+}
+
+}  // namespace bitassay::generators
