@@ -19,6 +19,7 @@ struct VerifyOptions {
 };
 
 struct Verification {
+  std::string source = {};  // What was run.
   std::uint64_t compared = 0;
   std::uint64_t differing = 0;
   std::vector<std::string> differences;  // The first few.

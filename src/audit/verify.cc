@@ -20,16 +20,22 @@ constexpr double kTolerance = 1e-9;  // Mathematical libraries differ in their l
 constexpr std::size_t kMostListed = 12;
 constexpr int kDeepest = 16;
 
-Json load(const std::string& path) {
+Json load(const std::string& path, std::vector<std::string>& repeated_keys) {
   std::ifstream file(path);
   if (std::error_code ignored; !file || fs::is_directory(path, ignored)) {
     fail("cannot read '{}'; give a result file written with -o", path);
   }
-  const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+  // The parser would keep the last of two equal keys, where a person reads the first.
+  std::array<std::set<std::string>, kDeepest + 2> keys;
+  const auto watch = [&](int depth, Json::parse_event_t event, Json& value) {
     if (depth > kDeepest) fail("{} is nested too deeply to be a result file", path);
+    if (event == Json::parse_event_t::object_start) keys[depth + 1].clear();
+    if (event == Json::parse_event_t::key && !keys[depth].insert(value).second) {
+      repeated_keys.push_back(value);
+    }
     return true;
   };
-  Json json = Json::parse(file, limit_depth);
+  Json json = Json::parse(file, watch);
   if (!json.is_object() || json.value("format", Json()) != reports::kResultFormat) {
     fail("{} is not in the format {}; give a result file of `bitassay run`", path,
          reports::kResultFormat);
@@ -81,7 +87,10 @@ std::string find_recorded_file(const std::string& path, const std::string& resul
   for (const fs::path& candidate : {fs::path(path), fs::path(result_path).parent_path() / path}) {
     if (std::error_code ignored; fs::is_regular_file(candidate, ignored)) return candidate;
   }
-  fail("the result's input '{}' is not there; say where it is now with --source", path);
+  fail(
+      "the result's input '{}' is not there; say where it, or any saved bits, are now with "
+      "--source",
+      path);
 }
 
 SourceSpec saved_bits_at(const std::string& path) {
@@ -131,6 +140,12 @@ Origin given_origin(SourceSpec spec, const Json& source) {
 
 void check_plugins(const Json& saved, const Catalog& catalog) {
   const Json& plugins = saved.at("provenance").at("plugins");
+  for (std::size_t i = 0; i < std::min(plugins.size(), catalog.plugins.size()); ++i) {
+    const auto loaded = std::ranges::find(
+        catalog.plugins, plugins[i].at("sha256").get<std::string>(), &FileDigest::sha256);
+    if (loaded == catalog.plugins.end() || loaded->sha256 == catalog.plugins[i].sha256) continue;
+    fail("the run loaded {} as plugin {}; give --plugin in that order", loaded->path, i + 1);
+  }
   if (plugins.size() <= catalog.plugins.size()) return;
   fail(
       "the run used the plugin {}, which verify does not load on a result's word; if you trust it, "
@@ -187,6 +202,8 @@ Verification verify_json(const Json& saved, const std::string& path, const Verif
   try {
     const Result fresh = run(*open_source(origin.spec, catalog), settings, catalog);
     compare_runs(saved, reports::result_json(fresh), origin, comparison);
+    comparison.outcome.source =
+        origin.is_saved_bits ? "the bits saved in " + fresh.source.name : fresh.source.name;
   } catch (const Error& error) {
     compare_files(source, origin, comparison);
     if (comparison.outcome.differing == 0 && !edited) throw;
@@ -205,7 +222,10 @@ Verification verify_json(const Json& saved, const std::string& path, const Verif
 Verification verify(const std::string& result_path, const VerifyOptions& options,
                     const Catalog& catalog) {
   try {
-    return verify_json(load(result_path), result_path, options, catalog);
+    std::vector<std::string> repeated_keys;
+    const Json saved = load(result_path, repeated_keys);
+    if (repeated_keys.empty()) return verify_json(saved, result_path, options, catalog);
+    return {.differing = 1, .differences = {repeated_keys[0] + ": an edit has put it there twice"}};
   } catch (const Json::exception& error) {
     fail("{} is not a whole result file: {}", result_path, error.what());
   }

@@ -20,7 +20,11 @@ int depth(const Window& window, const ValueType& type) {
 Window parse_window(const std::string& text, const ValueType& type) {
   const std::size_t colon = text.find(':');
   if (text == "paper" || text.starts_with("fixed:")) {
-    if (!type.is_float) fail("--window {} is for floats; for integers give HI:LO", text);
+    if (!type.is_float)
+      fail(
+          "--window {} is for floats; for integers give HI:LO, and for raw floats --format f32 or "
+          "f64",
+          text);
     const int mantissa = mantissa_bits(type.width);
     if (text == "paper") {
       if (mantissa < 12)

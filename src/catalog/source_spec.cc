@@ -49,6 +49,7 @@ SourceSpec parse_source(std::string_view text, const Catalog& catalog) {
     if (rest.empty()) fail("exec: needs a command, as 'exec:./my-generator --fast'");
     return {.kind = kind, .paths = {rest}};
   }
+  if (!is_generator && !starts_option(rest)) fail("{0}: needs a path, as {0}:path=./name", kind);
   SourceSpec spec{.kind = kind, .options = parse_options(rest, kind)};
   if (!is_generator) {
     auto path = spec.options.extract("path");

@@ -40,8 +40,9 @@ struct Command {
     value(into, "format", "F", "See `bitassay list`. Default: what the content shows");
     value(into, "width", "W", "Bits in each integer; 32 for text of 32-bit floats");
     value(into, "range", "LO:HI", "The integers' range, both ends included");
-    value(into, "column", "C", "A table's column, by name or by number from 1, or all");
-    value(into, "separator", "S", "comma, semicolon, tab, space or bar, where text is ambiguous");
+    value(into, "column", "C",
+          "A table's column by name or number from 1; A:B or A: for several; or all");
+    value(into, "separator", "S", "Such as comma or tab, where text is ambiguous");
     value(into, "compression", "auto|none", "none takes a gzip or zstd file's own bytes");
   }
 

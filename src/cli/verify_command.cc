@@ -19,8 +19,8 @@ ExitStatus verify_command(const Arguments& arguments) {
 
   const std::string name = printable(arguments.subject);
   if (outcome.differing == 0) {
-    print(fmt::format("VERIFIED: a new run agrees with {} in the hash and all {} figures\n", name,
-                      with_commas(outcome.compared)));
+    print(fmt::format("VERIFIED: a new run on {} agrees with {} in the hash and all {} figures\n",
+                      printable(outcome.source), name, with_commas(outcome.compared)));
     return kPassed;
   }
   std::string text =

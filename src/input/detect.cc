@@ -38,6 +38,39 @@ void refuse_containers(std::string_view start, const std::string& name) {
   }
 }
 
+// The share of the bytes at `first`, and at every `stride` after, that pass the check.
+template <class Check>
+double share_at(std::string_view bytes, std::size_t first, std::size_t stride, Check check) {
+  double passed = 0;
+  double all = 0;
+  for (std::size_t i = first; i < bytes.size(); i += stride, ++all)
+    passed += check(bytes[i]) ? 1 : 0;
+  return all < 16 ? 0 : passed / all;
+}
+
+// Raw floats have no header, but their exponents hardly vary: these are of about 0.01 to 8.
+void refuse_raw_floats(std::string_view start, const std::string& name) {
+  const auto is_exponent = [](char c) { return (c & 0x7F) >= 0x3C && (c & 0x7F) <= 0x40; };
+  if (share_at(start, 7, 8, is_exponent) < 0.9 || share_at(start, 0, 8, is_exponent) > 0.5) return;
+  fail(
+      "{} looks like raw floats; give --format {} and a --window, or --format bytes to test all "
+      "its bits",
+      name, share_at(start, 3, 8, is_exponent) > 0.5 ? "f32" : "f64");
+}
+
+void refuse_wide_bits(std::string_view start, const std::string& name) {
+  const auto ones = double(std::ranges::count(start, 1));
+  for (const std::size_t size : {8, 4, 2}) {
+    const double lowest = share_at(start, 0, size, [](char c) { return c == 1; }) *
+                          double(start.size()) / double(size);
+    if (ones < 24 || lowest < ones - 1) continue;
+    fail(
+        "{0} looks like {1}-bit integers that are 0 or 1; give --format u{1}, or --format "
+        "bit-per-byte",
+        name, 8 * size);
+  }
+}
+
 }  // namespace
 
 std::optional<Format> detect_binary(Input& input) {
@@ -55,7 +88,10 @@ std::optional<Format> detect_binary(Input& input) {
       "01 \t\r\n"sv.find(start[0]) == std::string_view::npos) {
     return find_format("bytes");
   }
-  if (zeros + ones == start.size()) return find_format("bit-per-byte");
+  if (zeros + ones == start.size()) {
+    refuse_wide_bits(start, input.info.name);
+    return find_format("bit-per-byte");
+  }
   // Of random bytes, 39% are visible and 11% are control codes, which text in no language has.
   const bool is_text =
       10 * visible >= 9 * start.size() ||
@@ -64,7 +100,9 @@ std::optional<Format> detect_binary(Input& input) {
                             (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") ||
                              (visible + 1 >= zeros && zeros + 1 >= visible));
   if (is_wide_text) fail("{} is UTF-16 text; save it as UTF-8", input.info.name);
-  return is_text ? std::nullopt : std::optional(find_format("bytes"));
+  if (is_text) return std::nullopt;
+  refuse_raw_floats(start, input.info.name);
+  return find_format("bytes");
 }
 
 }  // namespace bitassay::input

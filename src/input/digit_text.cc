@@ -25,15 +25,16 @@ Alphabet alphabet_of(Encoding encoding) {
 
 class DigitText final : public Adapter<BatchedSource, Input> {
  public:
-  DigitText(std::unique_ptr<Input> input, Encoding encoding, std::uint64_t line)
+  DigitText(std::unique_ptr<Input> input, const DigitLayout& layout)
       : Adapter(std::move(input)),
-        encoding_(encoding),
-        alphabet_(alphabet_of(encoding)),
-        line_(line) {
+        encoding_(layout.encoding),
+        pads_each_line_(layout.pads_each_line),
+        alphabet_(alphabet_of(encoding_)),
+        line_(layout.first_line) {
     info.read_as += alphabet_.description;
-    info.size = encoding == Encoding::kBitPerByte && info.size ? std::optional(*info.size / 8)
-                                                               : std::nullopt;
-    for (int c = 0; c < 256; ++c) values_[c] = digit_value(encoding, c);
+    info.size = encoding_ == Encoding::kBitPerByte && info.size ? std::optional(*info.size / 8)
+                                                                : std::nullopt;
+    for (int c = 0; c < 256; ++c) values_[c] = digit_value(encoding_, c);
   }
 
  private:
@@ -73,6 +74,7 @@ class DigitText final : public Adapter<BatchedSource, Input> {
       } else if (c == '=' && encoding_ == Encoding::kBase64) {
         local.pending_count = 0;  // Padding: the odd bits before it are no data.
       } else {
+        if (pads_each_line_ && is_filler(char(c))) local.pending_count = 0;
         pass_over(c, offset_ + i);
       }
     }
@@ -115,6 +117,7 @@ class DigitText final : public Adapter<BatchedSource, Input> {
   }
 
   Encoding encoding_;
+  bool pads_each_line_;
   Alphabet alphabet_;
   std::array<int, 256> values_{};
   std::vector<std::uint8_t> buffer_ = std::vector<std::uint8_t>(kMaxBatchBits / 8);
@@ -142,9 +145,8 @@ int digit_value(Encoding encoding, unsigned char character) {
   }
 }
 
-std::unique_ptr<Source> digit_text(std::unique_ptr<Input> input, Encoding encoding,
-                                   std::uint64_t line) {
-  return std::make_unique<DigitText>(std::move(input), encoding, line);
+std::unique_ptr<Source> digit_text(std::unique_ptr<Input> input, const DigitLayout& layout) {
+  return std::make_unique<DigitText>(std::move(input), layout);
 }
 
 }  // namespace bitassay::input

@@ -10,9 +10,13 @@ namespace bitassay::input {
 // The value of a character in kBits, kBitPerByte, kHex or kBase64, or -1.
 int digit_value(Encoding encoding, unsigned char character);
 
-// Those formats, in which each character stands for a fixed number of bits. `line` is the number of
-// the first line to be read.
-std::unique_ptr<Source> digit_text(std::unique_ptr<Input> input, Encoding encoding,
-                                   std::uint64_t line);
+struct DigitLayout {
+  Encoding encoding;
+  std::uint64_t first_line = 1;
+  bool pads_each_line = false;  // The end of a line of base64 is as its padding would be.
+};
+
+// Those formats, in which each character stands for a fixed number of bits.
+std::unique_ptr<Source> digit_text(std::unique_ptr<Input> input, const DigitLayout& layout);
 
 }  // namespace bitassay::input

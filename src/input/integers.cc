@@ -40,15 +40,17 @@ class Integers final : public Adapter<ValueSource, ValueSource> {
   Integers(std::unique_ptr<ValueSource> values, IntegerHints hints, Options& options)
       : Adapter(std::move(values)), is_signed_(hints.is_signed) {
     type = inner().type;
-    const auto width = options.text("width");
+    auto width = options.text("width");
     const auto range = options.text("range");
+    if (!width && !range && hints.width != 0) width = std::to_string(hints.width);
     if (width && range) fail("give --width or --range, not both");
     if (range) {
       hold_to(parse_range(*range));
     } else if (width) {
       const std::uint64_t bits = parse_count(*width, "--width");
       if (bits < 1 || bits > std::uint64_t(type.width)) {
-        fail("--width is {}; give 1 to {}", bits, type.width);
+        fail("--width is {}; give 1 to {}, or name wider raw values with --format, as u16", bits,
+             type.width);
       }
       if (bits < std::uint64_t(type.width)) hold_to({0, low_bits(bits)});
     } else if (!options.text("window")) {
@@ -63,6 +65,7 @@ class Integers final : public Adapter<ValueSource, ValueSource> {
     if (held == out.size()) return held;
     const auto fresh = out.subspan(held, inner().read(out.subspan(held)));
     if (range_) check_and_shift(fresh, *range_);
+    if (are_signs_) signs_to_bits(fresh);
     return held + fresh.size();
   }
 
@@ -95,6 +98,17 @@ class Integers final : public Adapter<ValueSource, ValueSource> {
     }
   }
 
+  void signs_to_bits(std::span<std::uint64_t> patterns) const {
+    for (std::size_t i = 0; i < patterns.size(); ++i) {
+      const Integer value = value_of(patterns[i]);
+      if (value != 1 && value != -1) {
+        fail("{}: {} is neither -1 nor 1, as the values before it are; give the true --range",
+             inner().locate(i), value);
+      }
+      patterns[i] = std::uint64_t(value == 1);
+    }
+  }
+
   void decide_from_first_values(WidthRule rule) {
     first_.resize(info.supply == Supply::kFile || rule == WidthRule::kUnknown ? 65'536 : 512);
     first_.resize(inner().read(first_));
@@ -106,6 +120,13 @@ class Integers final : public Adapter<ValueSource, ValueSource> {
     // Zeros alone fail however they are read, so they keep a declared width.
     if (seen.low >= 0 && seen.high <= 1 && (seen.high == 1 || rule == WidthRule::kUnknown)) {
       hold_to({0, 1});
+      return;
+    }
+    if (seen.low == -1 && seen.high == 1 && std::ranges::count(first_, 0) == 0) {
+      are_signs_ = true;
+      type.width = 1;
+      info.read_as += ", -1 as 0";
+      signs_to_bits(first_);
       return;
     }
     // Uniform values leave a gap this wide at an end of their range once in e^30 samples.
@@ -131,6 +152,7 @@ class Integers final : public Adapter<ValueSource, ValueSource> {
   }
 
   bool is_signed_;
+  bool are_signs_ = false;
   std::optional<Range> range_;
   std::vector<std::uint64_t> first_;
   std::span<const std::uint64_t> unread_;

@@ -16,6 +16,7 @@ enum class WidthRule {
 struct IntegerHints {
   WidthRule rule = WidthRule::kDeclared;
   bool is_signed = false;
+  int width = 0;  // If a header gives one.
 };
 
 // Checks integers against `width` or `range`, and moves them to start at 0. With neither option it

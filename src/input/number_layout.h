@@ -7,10 +7,11 @@
 
 namespace bitassay::input {
 
-// Works out separators, the column and the type of the numbers after the first `headers` lines.
-// `named` is the format that the user named, if any. Throws where the text can be read in two ways.
-NumberLayout find_number_layout(const TextSample& sample, std::size_t headers,
-                                std::optional<Encoding> named, Options& options);
+// The type of the numbers in these rows. `named` is the format that the user named, or kBits or
+// kHex for integers in those digits.
+NumberLayout find_number_layout(const std::string& name, std::span<const Line> rows,
+                                std::optional<Encoding> named, bool decimal_comma,
+                                Options& options);
 
 // Whether the headers are those of dieharder's text format.
 bool has_dieharder_header(const TextSample& sample);

@@ -18,7 +18,6 @@ namespace bitassay::input {
 namespace {
 
 constexpr std::size_t kPiece = 1 << 16;
-constexpr std::size_t kLongestItem = 1 << 20;  // A value, or a table's row.
 
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
@@ -33,14 +32,14 @@ class NumberText final : public Adapter<ValueSource, Input> {
 
   std::uint64_t read(std::span<std::uint64_t> out) override {
     lines_.resize(out.size());
-    const bool is_decimal_list = !type.is_float && !layout_.hexadecimal && !layout_.column;
+    const bool is_decimal_list = !type.is_float && layout_.radix == 10;
     std::size_t count = 0;
     while (count < out.size() && (!rest_.empty() || refill())) {
       if (!skip_to_item()) continue;
       if (is_decimal_list) count = read_plain_integers(out, count);
       if (count == out.size() || !skip_to_item()) continue;
       lines_[count] = line_;
-      if (layout_.column ? read_row(out[count]) : read_value(out[count])) ++count;
+      if (read_value(out[count])) ++count;
     }
     total_ += count;
     if (count < out.size() && total_ != layout_.count.value_or(total_)) {
@@ -59,7 +58,7 @@ class NumberText final : public Adapter<ValueSource, Input> {
     return is_filler(c) && (c != ',' || !layout_.decimal_comma);
   }
 
-  // Makes `rest_` the next text that ends where an item does. What follows waits in the buffer.
+  // Makes `rest_` the next text that ends where a value does. What follows waits in the buffer.
   bool refill() {
     filled_ -= whole_;
     std::memmove(buffer_.data(), buffer_.data() + whole_, filled_);
@@ -74,14 +73,14 @@ class NumberText final : public Adapter<ValueSource, Input> {
       if (filled_ == 0) return false;
       if (filled_ == start) buffer_[filled_++] = '\n';
       for (std::size_t i = filled_; i > start && whole_ == 0; --i) {
-        if (layout_.column ? is_line_end(buffer_[i - 1]) : ends_value(buffer_[i - 1])) whole_ = i;
+        if (ends_value(buffer_[i - 1])) whole_ = i;
       }
     }
     rest_ = {buffer_.data(), whole_};
     return true;
   }
 
-  // Passes over line ends, comments and, outside tables, filler. False if nothing is left.
+  // Passes over line ends, comments and filler. False if nothing is left.
   bool skip_to_item() {
     for (; !rest_.empty(); rest_.remove_prefix(1)) {
       const char c = rest_.front();
@@ -90,7 +89,7 @@ class NumberText final : public Adapter<ValueSource, Input> {
         in_comment_ = false;
       } else if (c == '#' && starts_comment(rest_)) {
         in_comment_ = true;
-      } else if (!in_comment_ && (layout_.column || !ends_value(c))) {
+      } else if (!in_comment_ && !ends_value(c)) {
         after_return_ = false;
         return true;
       }
@@ -139,29 +138,6 @@ class NumberText final : public Adapter<ValueSource, Input> {
     return true;
   }
 
-  bool read_row(std::uint64_t& value) {
-    const std::string_view row(rest_.begin(), std::ranges::find_if(rest_, is_line_end));
-    rest_.remove_prefix(row.size());
-    const auto* first = std::ranges::find_if_not(row, is_filler);
-    if (first == row.end() || starts_comment({first, row.end()})) return false;
-    if (std::ranges::count(row, '"') % 2 != 0)
-      reject(row, "has a quote left open, or a line break in a cell");
-    split_cells(row, layout_.separator, cells_);
-    while (cells_.size() > layout_.columns && cells_.back().empty()) cells_.pop_back();
-    const std::size_t column = layout_.column.value_or(0);
-    // A row of another length has its cells in other columns, unless it only lacks the last ones.
-    if (cells_.size() > layout_.columns ||
-        (cells_.size() < layout_.columns && layout_.separator == ' ')) {
-      reject(row, fmt::format("has {} cells, not {}", cells_.size(), layout_.columns));
-    }
-    if (column >= cells_.size() || cells_[column].empty()) {
-      reject(row, fmt::format("has no value in column {}", column + 1));
-    }
-    const std::string_view cell = cells_[column];
-    if (convert_plain(cell, value) != cell.end()) value = convert(cell);
-    return true;
-  }
-
   // Returns the end of the number, or null.
   const char* convert_plain(std::string_view text, std::uint64_t& value) const {
     const auto attempt = [&](auto number, auto to_pattern, auto... base) {
@@ -172,9 +148,9 @@ class NumberText final : public Adapter<ValueSource, Input> {
     if (type.is_float && type.width == 32)
       return attempt(0.0F, std::bit_cast<std::uint32_t, float>);
     if (type.is_float) return attempt(0.0, std::bit_cast<std::uint64_t, double>);
-    if (layout_.hexadecimal) return attempt(std::uint64_t{0}, std::identity(), 16);
-    if (layout_.is_signed) return attempt(std::int64_t{0}, std::identity());
-    return attempt(std::uint64_t{0}, std::identity());
+
+    if (layout_.is_signed) return attempt(std::int64_t{0}, std::identity(), layout_.radix);
+    return attempt(std::uint64_t{0}, std::identity(), layout_.radix);
   }
 
   [[nodiscard]] std::uint64_t convert(std::string_view token) {
@@ -183,33 +159,43 @@ class NumberText final : public Adapter<ValueSource, Input> {
     const std::string_view text = spelling_;
     std::uint64_t value = 0;
     if (convert_plain(text, value) == text.end()) return value;
+    if (text == "...") reject(token, "stands for values left out", "print or save them all");
     if (type.is_float) reject(token, "is not a number that a float can hold");
 
     if (boost::iequals(text, "true")) return 1;
     if (boost::iequals(text, "false")) return 0;
-    if (text.starts_with("0x") || text.starts_with("0X")) {
-      const auto [end, error] = std::from_chars(text.begin() + 2, text.end(), value, 16);
+    if (const bool is_hex = boost::istarts_with(text, "0x");
+        is_hex || boost::istarts_with(text, "0b")) {
+      const auto [end, error] =
+          std::from_chars(text.begin() + 2, text.end(), value, is_hex ? 16 : 2);
       if (error == std::errc() && end == text.end()) return value;
     }
-    double real = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), real);
-    if (error != std::errc() || end != text.end() || layout_.hexadecimal)
-      reject(token, "is not a number");
-    if (!std::isfinite(real)) reject(token, "is not a finite number");
+    if (layout_.radix != 10 && is_hex_digits(text) && text.size() > 16) {
+      reject(token, "is longer than a 64-bit value",
+             "leave out --width and --range to test all its digits");
+    }
+    const double real = layout_.radix == 10 ? number_in(text).value_or(NAN) : NAN;
+    if (!std::isfinite(real))
+      reject(token, std::isinf(real) ? "is not a finite number" : "is not a number");
     if (real != std::floor(real)) reject(token, "is not an integer");
-    if (real < 0 && !layout_.is_signed) reject(token, "is negative, which needs --range LO:HI");
-    if (std::abs(real) >= 0x1p53) reject(token, "is too large to be read exactly");
+    if (real < 0 && !layout_.is_signed)
+      reject(token, "is negative", "give the values' --range LO:HI");
+    if (std::abs(real) >= 0x1p53) {
+      reject(token, "is too large to be read exactly",
+             "write integers in full, below 2^64, with space between them");
+    }
     // R writes 100000 as 1e+05, but a spreadsheet's 4.29497E+09 has lost its last digits.
     const int digits = significant_digits(text);
     if (digits > 1 && std::abs(real) >= std::pow(10, digits)) {
-      reject(token, "is printed with too few digits to give the whole integer");
+      reject(token, "is printed with too few digits to give the whole integer",
+             "save all its digits");
     }
     return std::int64_t(real);
   }
 
-  [[noreturn]] void reject(std::string_view text, std::string_view fault) const {
-    fail("{}, line {}: '{}{}' {}; mend it, or start the line with # if it holds no data", info.name,
-         line_, printable(text.substr(0, 40)), text.size() > 40 ? "..." : "", fault);
+  template <class... Words>
+  [[noreturn]] void reject(std::string_view text, Words... fault_and_advice) const {
+    reject_text(info.name, line_, text, fault_and_advice...);
   }
 
   NumberLayout layout_;
@@ -222,7 +208,7 @@ class NumberText final : public Adapter<ValueSource, Input> {
   bool after_return_ = false;
   std::uint64_t total_ = 0;
   std::vector<std::uint64_t> lines_;
-  std::vector<std::string_view> cells_;
+
   std::string spelling_;
 };
 

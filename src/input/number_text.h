@@ -10,11 +10,8 @@ namespace bitassay::input {
 struct NumberLayout {
   ValueType type;
   bool is_signed = false;
-  bool hexadecimal = false;  // Even without 0x.
+  int radix = 10;  // The prefixes 0x and 0b are read too.
   bool decimal_comma = false;
-  std::optional<std::size_t> column = std::nullopt;  // From 0. Otherwise every value is read.
-  char separator = ' ';
-  std::size_t columns = 0;                            // How many a row has, if `column` is set.
   std::optional<std::uint64_t> count = std::nullopt;  // If a header says how many there are.
 };
 

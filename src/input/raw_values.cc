@@ -69,8 +69,10 @@ class RawValues final : public Adapter<ValueSource, Source> {
 
   void check_length(std::uint64_t bits) const {
     if (layout_.count && bits != *layout_.count * size_ * 8) {
-      fail("{} is damaged: its header promises {} of {} bytes each, but {} follow; save it again",
-           info.name, count_of(*layout_.count, "value"), size_, count_of(bits / 8, "byte"));
+      fail(
+          "{} is damaged: its header promises {} of {} bytes each, but {} follow; save one whole "
+          "array",
+          info.name, count_of(*layout_.count, "value"), size_, count_of(bits / 8, "byte"));
     }
     if (bits % (8 * size_) != 0) {
       fail("{} holds {}, which is no whole number of {}-bit values; check --format", info.name,

@@ -6,10 +6,11 @@
 #include "bits/window.h"
 #include "input/detect.h"
 #include "input/digit_text.h"
-#include "input/float_bits.h"
+
 #include "input/integers.h"
-#include "input/number_layout.h"
 #include "input/raw_values.h"
+#include "input/text.h"
+#include "input/whole_floats.h"
 
 namespace bitassay::input {
 namespace {
@@ -17,6 +18,17 @@ namespace {
 Reading typed(std::unique_ptr<ValueSource> values, IntegerHints hints, Options& options) {
   if (!values->type.is_float) values = settle_integers(std::move(values), hints, options);
   return {.values = std::move(values)};
+}
+
+// Without a window, binary floats can only be integers in disguise.
+Reading read_raw(std::unique_ptr<Source> bytes, const RawLayout& layout, WidthRule rule,
+                 Options& options, bool want_values) {
+  auto values = raw_values(std::move(bytes), layout);
+  if (layout.format.is_float && !options.text("window") &&
+      (!want_values || options.text("width") || options.text("range"))) {
+    return typed(whole_floats(std::move(values)), {WidthRule::kUnknown, true}, options);
+  }
+  return typed(std::move(values), {rule, layout.format.is_signed}, options);
 }
 
 // Packed bytes stay packed, unless an option asks for more than all their bits in order.
@@ -31,7 +43,7 @@ Reading packed(std::unique_ptr<Source> bytes, Options& options, bool want_values
   return narrowed ? typed(std::move(values), {}, options) : Reading{.values = std::move(values)};
 }
 
-Reading read_npy(std::unique_ptr<Input> input, Options& options) {
+Reading read_npy(std::unique_ptr<Input> input, Options& options, bool want_values) {
   RawLayout layout = read_npy_header(*input);
   input->info.read_as += "a NumPy array";
   const std::string column = options.text("column").value_or("all");
@@ -45,60 +57,18 @@ Reading read_npy(std::unique_ptr<Input> input, Options& options) {
     }
     input->info.read_as += ", column " + column;
   }
-  const IntegerHints hints{WidthRule::kIfFilled, layout.format.is_signed};
-  return typed(raw_values(std::move(input), layout), hints, options);
+  return read_raw(std::move(input), layout, WidthRule::kIfFilled, options, want_values);
 }
 
 Reading read_text(std::unique_ptr<Input> input, std::optional<Encoding> named, Options& options,
                   bool want_values) {
-  const TextSample sample(*input);
-  const bool dieharder = named ? named == Encoding::kDieharder : has_dieharder_header(sample);
-  const bool sized = options.text("width") || options.text("range");
-  const bool is_table = options.text("column").has_value();
-  Encoding encoding = named ? *named : guess_encoding(sample, sized);
-  if (is_table && named != Encoding::kHex) encoding = Encoding::kInt;
-  const std::size_t headers = dieharder ? kDieharderHeaders : count_headers(sample, encoding);
-  const auto rows = std::span(sample.lines).subspan(headers);
-  const bool hex_values = encoding == Encoding::kHex &&
-                          (sized || is_table || hex_width_is_unclear(rows, named.has_value()));
-  const bool numbers = dieharder || hex_values || encoding >= Encoding::kInt;
-  if (sized && !numbers && encoding == Encoding::kBits) {
-    fail(
-        "{} is text of 0 and 1; leave out --width and --range, or add --format int if those are "
-        "decimal numbers",
-        sample.name);
-  }
-  NumberLayout layout;
-  if (numbers) {
-    layout = dieharder
-                 ? dieharder_layout(sample)
-                 : find_number_layout(sample, headers, hex_values ? encoding : named, options);
-  }
-  const Line first = rows.front();
-  input->skip(first.offset);
-  const std::string start = headers > 0 ? fmt::format(" from line {}", first.number) : "";
-
-  if (!numbers) {
-    const bool is_plain_file = input->info.size.has_value();
-    auto bits = digit_text(std::move(input), encoding, first.number);
-    bits->info.read_as += start;
-    Reading reading = encoding == Encoding::kBits ? Reading{.bits = std::move(bits)}
-                                                  : packed(std::move(bits), options, want_values);
-    reading.cheap_to_check = is_plain_file;
-    return reading;
-  }
-  input->info.read_as += (dieharder ? "dieharder text" : "text") + start;
-  if (layout.column) input->info.read_as += fmt::format(", column {}", *layout.column + 1);
-  if (layout.decimal_comma) input->info.read_as += ", with decimal commas";
-  if (!dieharder) {
-    return typed(number_text(std::move(input), layout, first.number),
-                 {WidthRule::kUnknown, layout.is_signed}, options);
-  }
-  Options declared(options.text("range") || options.text("width")
-                       ? options.values()
-                       : KeyValues{{"width", std::to_string(layout.type.width)}});
-  layout.type.width = 64;
-  return typed(number_text(std::move(input), layout, first.number), {}, declared);
+  const bool is_plain_file = input->info.size.has_value();
+  Text text = open_text(std::move(input), named, options);
+  if (text.values) return typed(std::move(text.values), text.hints, options);
+  Reading reading = text.in_bytes ? packed(std::move(text.bits), options, want_values)
+                                  : Reading{.bits = std::move(text.bits)};
+  reading.cheap_to_check = is_plain_file;
+  return reading;
 }
 
 }  // namespace
@@ -121,13 +91,12 @@ Reading read_stream(std::unique_ptr<ByteStream> bytes, Options& options, bool wa
       input->info.read_as += "packed bytes";
       return packed(std::move(input), options, want_values);
     case Encoding::kBitPerByte:
-      return {.bits = digit_text(std::move(input), format->encoding, 1)};
+      return {.bits = digit_text(std::move(input), {format->encoding})};
     case Encoding::kRaw:
       input->info.read_as += format->big_endian ? "raw, big-endian" : "raw, little-endian";
-      return typed(raw_values(std::move(input), {*format}), {.is_signed = format->is_signed},
-                   options);
+      return read_raw(std::move(input), {*format}, WidthRule::kDeclared, options, want_values);
     case Encoding::kNpy:
-      return read_npy(std::move(input), options);
+      return read_npy(std::move(input), options, want_values);
     default:
       return read_text(std::move(input), format->encoding, options, want_values);
   }
@@ -135,10 +104,6 @@ Reading read_stream(std::unique_ptr<ByteStream> bytes, Options& options, bool wa
 
 std::unique_ptr<Source> to_bits(Reading reading, Options& options) {
   if (reading.bits) return std::move(reading.bits);
-  if (reading.values->type.is_float && reading.values->info.supply != Supply::kGenerator &&
-      !options.text("window")) {
-    reading.values = floats_as_bits(std::move(reading.values));
-  }
   const Window window =
       choose_window(*reading.values, options.text("window"), options.text("bit-order"));
   return apply_window(std::move(reading.values), window);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,22 +20,26 @@ struct Line {
 
 // The start of a text, from which its layout is worked out. Valid until the input is next used.
 struct TextSample {
-  explicit TextSample(Input& input);
+  TextSample(Input& input, std::uint64_t first_line);
+
+  [[nodiscard]] std::span<const Line> rows(std::size_t headers) const {
+    return std::span(lines).subspan(headers);
+  }
+  // The line most likely to name the columns. numpy.savetxt puts them in a comment.
+  [[nodiscard]] const Line& header(std::size_t headers) const {
+    return headers > 0 ? lines[headers - 1] : last_comment;
+  }
+  // The lines that hold the second half of its characters: well clear of any title.
+  [[nodiscard]] std::span<const Line> later_lines() const;
 
   std::string name;
   std::vector<Line> lines;  // Without empty rows and comments.
-  Line last_comment;        // Before the first of those: numpy.savetxt puts its header in one.
+  Line last_comment;        // Before the first of those.
 };
 
-// What the lines at the sample's end are written in: kBits, kHex, kBase64, or kInt for any numbers.
-// `expects_integers` says that the user gave a width or a range.
-Encoding guess_encoding(const TextSample& sample, bool expects_integers);
+std::size_t most_cells(std::span<const Line> rows, char separator);
 
-// How many of the sample's first lines are titles or headers.
-std::size_t count_headers(const TextSample& sample, Encoding encoding);
-
-// Whether the lines are hexadecimal values of unlike lengths, or with a top bit that is never set,
-// so that their digits do not show their width.
-bool hex_width_is_unclear(std::span<const Line> lines, bool named_by_user);
+// Whether the format or the options say that the numbers are floats, or that they are integers.
+std::optional<bool> expects_floats(std::optional<Encoding> named, Options& options);
 
 }  // namespace bitassay::input

@@ -2,12 +2,35 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <charconv>
+
+#include "base/fail.h"
+#include "base/text.h"
 
 namespace bitassay::input {
+namespace {
+
+template <class Check>
+std::string_view trim(std::string_view text, Check is_spare) {
+  while (!text.empty() && is_spare(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_spare(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+bool is_made_of(std::string_view text, std::string_view characters) {
+  return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
+}
+
+}  // namespace
+
+std::string_view trim_filler(std::string_view text) {
+  return trim(text, [](char c) { return is_filler(c); });
+}
 
 bool is_wrapper(std::string_view token, char after) {
   return token.starts_with("dtype=") ||
-         (after == '(' && (token == "array" || token == "tensor" || token.starts_with("np.")));
+         (after == '(' &&
+          (token == "array" || token == "tensor" || token == "c" || token.starts_with("np.")));
 }
 
 bool is_spreadsheet_error(std::string_view text) {
@@ -15,14 +38,36 @@ bool is_spreadsheet_error(std::string_view text) {
   return std::ranges::any_of(errors, [&](const char* error) { return text.starts_with(error); });
 }
 
+bool is_digits(std::string_view text) { return is_made_of(text, "0123456789"); }
+
+bool is_hex_digits(std::string_view text) { return is_made_of(text, "0123456789abcdefABCDEF"); }
+
 bool looks_numeric(std::string_view token) {
   const bool is_full_width = token.starts_with("\xEF\xBC");  // As East Asian keyboards type digits.
   if (is_full_width || is_spreadsheet_error(token)) return true;
   token.remove_prefix(std::min(token.size(), token.find_first_not_of("+-.")));
-  if (token.empty()) return false;
   const auto words = {"nan", "inf", "infinity", "true", "false", "na", "n/a", "null", "none"};
-  return (token[0] >= '0' && token[0] <= '9') ||
+  return is_digits(token.substr(0, 1)) ||
          std::ranges::any_of(words, [&](const char* word) { return boost::iequals(token, word); });
+}
+
+bool looks_like_data(std::string_view cell) {
+  const auto tokens = split_tokens(cell, true);
+  if (tokens.size() != 1) return false;
+  const std::string_view token = tokens[0];
+  const auto capitals =
+      std::ranges::count_if(token, [](unsigned char c) { return std::isupper(c) != 0; });
+  const bool is_base64 = token.size() >= 16 && capitals >= 3 && capitals < std::ssize(token) - 4;
+  return looks_numeric(token) || is_base64 || (token.size() >= 8 && is_hex_digits(token));
+}
+
+std::optional<double> number_in(std::string_view token) {
+  std::string text(token.substr(token.starts_with('+') ? 1 : 0));
+  std::ranges::replace(text, ',', '.');
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
 }
 
 std::vector<std::string_view> split_tokens(std::string_view line, bool decimal_comma) {
@@ -51,12 +96,24 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
       quoted ^= line[i] == '"';
       if (quoted || (line[i] != separator && (separator != ' ' || line[i] != '\t'))) continue;
     }
-    std::string_view cell = line.substr(start, i - start);
+    const std::string_view cell = trim(line.substr(start, i - start),
+                                       [](char c) { return c == ' ' || c == '\t' || c == '"'; });
     start = i + 1;
-    while (!cell.empty() && is_filler(cell.front())) cell.remove_prefix(1);
-    while (!cell.empty() && is_filler(cell.back())) cell.remove_suffix(1);
-    if (!cell.empty() || separator != ' ') cells.push_back(cell);
+    if (separator != ' ' || !trim_filler(cell).empty()) cells.push_back(cell);
   }
+}
+
+std::vector<std::string_view> filled_cells(std::string_view line, char separator) {
+  std::vector<std::string_view> cells;
+  split_cells(line.substr(starts_comment(line) ? 1 : 0), separator, cells);
+  while (!cells.empty() && trim_filler(cells.back()).empty()) cells.pop_back();
+  return cells;
+}
+
+void reject_text(const std::string& name, std::uint64_t line, std::string_view text,
+                 std::string_view fault, std::string_view advice) {
+  fail("{}, line {}: '{}{}' {}; {}", name, line, printable(text.substr(0, 40)),
+       text.size() > 40 ? "..." : "", fault, advice);
 }
 
 }  // namespace bitassay::input

@@ -167,6 +167,73 @@ def test_a_long_text_is_hashed_whole(bitassay, threads):
     assert result["source"]["files"][0]["sha256"] == digest
 
 
+def lines(form, values, header=""):
+    return header + "".join(form.format(value, i=i) + "\n" for i, value in enumerate(values))
+
+
+SIXTEENS = [BYTES[i : i + 16] for i in range(0, len(BYTES), 16)]
+TENS = [BYTES[i : i + 10] for i in range(0, len(BYTES), 10)]
+NUMBERING = ",".join(map(str, range(10))) + "\n"
+URL_SAFE = [base64.urlsafe_b64encode(part).decode().rstrip("=") for part in SIXTEENS]
+LAYOUTS = {
+    "labelled first rows": (
+        lines("warmup,{}", BYTES[:150], "event,adc\n") + lines(",{}", BYTES[150:]),
+        ["--column", "adc", "--width", 8],
+    ),
+    "settings above names": (
+        lines("{i},{}", BYTES, "Seed,42\nRate,9600\nTime (s),ADC [counts]\n"),
+        ["--column", "adc [counts]", "--width", 8],
+    ),
+    "hex beside an index": (
+        lines("{i},{}", (part.hex() for part in SIXTEENS), ",key\n"),
+        ["--column", "key"],
+    ),
+    "base64 beside an index": (lines("{i},{}", URL_SAFE, "n,token\n"), ["--column", "token"]),
+    "binary beside an index": (lines("{i},{:08b}", BYTES, "n,bits\n"), ["--column", "bits"]),
+    "unnamed index": (lines('"{i}" {}', BYTES, '"x"\n'), ["--column", "x", "--width", 8]),
+    "numbered columns": (
+        lines("{}", (",".join(map(str, part)) for part in TENS), NUMBERING),
+        ["--column", "all", "--width", 8],
+    ),
+    "numbered rows": (
+        lines("[{i}] {}", (" ".join(map(str, part)) for part in TENS)),
+        ["--column", "2:", "--width", 8],
+    ),
+    "serial log": (lines("adc:{}", BYTES), ["--column", 2, "--width", 8]),
+    "serial log in hex": (lines("ADC={:02X}", BYTES), ["--column", 2]),
+    "unpadded binary": (lines("{:b}", BYTES), ["--width", 8]),
+    "prefixed binary": (lines("{:#b}", BYTES), ["--width", 8]),
+    "unpadded base64": (lines("{}", URL_SAFE), []),
+    "hex under a hex word": (lines("{:02x}", BYTES, "adc\n"), []),
+    "signs": (lines("{}", 2 * BITS.astype(int) - 1), []),
+    "many comments": (lines("{:08b}", BYTES, "# a long preamble, line by line\n" * 3000), []),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_layout_is_read_with_its_options_and_refused_without(bitassay, expected, layout):
+    text, flags = LAYOUTS[layout]
+    Path("a.txt").write_text(text)
+    assert fingerprint(bitassay, "a.txt", *flags) == expected
+    assert fingerprint(bitassay, "-", *flags, stdin=text.encode()) == expected
+    if flags:
+        assert flags[0] in bitassay.refusal("run", "a.txt")
+
+
+def test_dumps_and_raw_values_are_not_taken_for_bytes(bitassay, expected):
+    Path("dump").write_text(lines("{i:07x}0: {}", (part.hex(" ", 2) for part in SIXTEENS)))
+    assert "xxd -p" in bitassay.refusal("run", "dump")
+    for values, name in [
+        (BITS.astype("i8"), "u64"),
+        (WORDS / 2.0**64, "f64"),
+        ((WORDS / 2.0**64).astype("f4"), "f32"),
+    ]:
+        values.tofile("raw")
+        assert f"--format {name}" in bitassay.refusal("run", "raw")
+    np.save("a.npy", np.frombuffer(BYTES, np.uint8) * 1.0)
+    assert fingerprint(bitassay, "a.npy", "--width", 8) == expected
+
+
 def test_a_fair_die_passes_and_a_loaded_one_fails(bitassay):
     for odds, status in [
         ([1, 1, 1, 1, 1, 1], 0),

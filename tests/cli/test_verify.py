@@ -57,6 +57,13 @@ def test_edited_input_is_named_even_where_it_was_not_tested(bitassay, data):
         assert named in bitassay("verify", "result.json", status=1).out
 
 
+def test_a_key_put_in_twice_is_an_edit(bitassay, data):
+    bitassay.result("data.bin", *SMALL)
+    text = Path("result.json").read_text().replace('"verdict": {', '"verdict": {"passed": 7,')
+    Path("result.json").write_text(text)
+    assert "passed" in bitassay("verify", "result.json", status=1).out
+
+
 def test_a_moved_file(bitassay, data):
     bitassay.result("data.bin", "--format", "u16", *SMALL)
     os.mkdir("archive")

@@ -168,7 +168,7 @@ TEST(Readers, ReadTablesAndPythonPrintouts) {
   for (const char* text :
        {"time,Value,unit\n10:01,1,V\n10:02,2,V\n10:03,15,V\n",
         "Bench log\n\n\"a;b\";value\r\n\"x;y\";1\r\n;\r\nz;2\r\nw;15\r\n",
-        "# step value\n0 1\n1  2\n2\t15\n", "id,value,note\n-,mV,-\na,1,x\nb,2,y\nc,15,z\n",
+        "# step value\n0 1\n1  2\n2 15\n", "id,value,note\n-,mV,-\na,1,x\nb,2,y\nc,15,z\n",
         ",value\n0,1\n1,2\n2,15\n"}) {
     for (const char* column : {"value", "2"}) {
       EXPECT_EQ(drain(*read_content(text, {{"width", "4"}, {"column", column}})), expected) << text;
@@ -202,8 +202,9 @@ TEST(Readers, RefuseWhatTheyWouldHaveToGuess) {
       {"12,5\n13,25\n", {}, "decimal comma"},
       {"a,b\n1,2\n3,4\n", {{"width", "4"}}, "--column (a, b)"},
       {"a,b\n1,2\n3,\n", {{"width", "4"}, {"column", "b"}}, "line 3: '3,' has no value"},
+      {"n\n1\n\"\"\n2\n", {{"width", "4"}, {"column", "n"}}, "line 3: '\"\"' has no value"},
       {"a,b\n1,2\n", {{"column", "c"}}, "no column 'c'"},
-      {"[1 2 ... 7 8]", {{"width", "4"}}, "'...' is not a number"},
+      {"[1 2 ... 7 8]", {{"width", "4"}}, "'...' stands for values left out"},
       {floats, {}, "--window fixed:N"},
       {floats + "nan\n", fixed, "line 3: nan is not a finite number"},
       {"NaN\n" + floats, fixed, "line 1: nan"},
