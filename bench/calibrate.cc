@@ -134,8 +134,9 @@ double band_used(const Row& row, std::size_t cut) {
   const double error = 3.5 / (2 * std::sqrt(total));
   const double least = std::pow(std::sin(std::max(0.0, angle - error)), 2);
   const double most = std::pow(std::sin(std::min(std::asin(1.0), angle + error)), 2);
-  return std::max((least - nominal) / (high - nominal),
-                  nominal < 0.01 ? 0 : (nominal - most) / (nominal - low));
+  // An edge at 0 or 1 cannot be passed, and the smallest cuts have no lower check.
+  return std::max(high == 1 ? 0 : (least - nominal) / (high - nominal),
+                  low == 0 || nominal < 0.01 ? 0 : (nominal - most) / (nominal - low));
 }
 
 void print_bands(const Result& result) {

@@ -34,7 +34,7 @@ DECIMALS = [
 ]
 GENERATORS = (
     "mt19937 mt19937-64 pcg32 pcg64 xoshiro256pp xoroshiro128plus xorshift128plus splitmix64 "
-    "chacha20 aes-ctr os minstd randu drand48 lcg64 mt19937:as=f32 pcg64:as=f64"
+    "chacha20 aes-ctr os minstd randu drand48 lcg64 mt19937:as=f32 pcg64:as=f64 wgan"
 )
 
 

@@ -49,8 +49,8 @@ std::string side_by_side(const std::vector<Result>& results) {
 }  // namespace
 
 std::string to_table(const WganReport& report) {
-  std::string text = fmt::format("Wrote {}, from these iterations and shares:\n{}",
-                                 printable(report.best_path), wrapped(report.best_made_of, "  "));
+  std::string text =
+      fmt::format("Wrote {}:\n{}", printable(report.best_path), wrapped(report.best_made_of, "  "));
   text += fmt::format(
       "Kolmogorov-Smirnov distance from the target: {:.4f} (p = {:.2g}); untrained, {:.4f}\n",
       report.fit.distance, report.fit.p_value, report.untrained_fit.distance);
@@ -71,7 +71,7 @@ std::string to_json(const WganReport& report) {
   return reports::print({{"format", reports::kComparisonFormat},
                          {"training",
                           {{"best", report.best_path},
-                           {"mean_of", report.best_made_of},
+                           {"made_of", report.best_made_of},
                            {"fit", fit_json(report.fit)},
                            {"untrained_fit", fit_json(report.untrained_fit)}}},
                          {"results", results}});

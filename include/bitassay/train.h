@@ -38,6 +38,7 @@ struct WganSettings {
   std::uint64_t iterations = 20'000;
   std::uint64_t sequences =
       kDefaultSequences;  // In the closing report. Validation is scaled to it.
+  bool tunes = true;      // Whether best.onnx may be more than one checkpoint as it was.
   unsigned threads = 0;
   std::function<void(const TrainingProgress&)> on_progress = nullptr;
 };
@@ -50,7 +51,7 @@ struct Fit {
 
 struct WganReport {
   std::string best_path;
-  std::string best_made_of;  // The iterations averaged, and their shares.
+  std::string best_made_of;  // In words.
   std::uint64_t resumed_at = 0;
   Fit fit;
   Fit untrained_fit;

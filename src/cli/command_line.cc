@@ -141,6 +141,8 @@ int dispatch(int count, char** words) {
   const Command train = add("train", "Fit a learned generator", train_command);
   train.app->add_option("KIND", arguments.subject, "wgan")->required()->type_name("");
   train.training();
+  train.app->add_flag("--no-tuning", arguments.no_tuning,
+                      "Make best.onnx one checkpoint, as it was");
 
   const Command verify = add("verify", "Run a saved result again, and compare", verify_command);
   verify.app->add_option("RESULT", arguments.subject, "A .json file written by run")

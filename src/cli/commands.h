@@ -23,6 +23,7 @@ struct Arguments {
   std::vector<std::string> plugins;
   bool p_values = false;
   bool all_rows = false;
+  bool no_tuning = false;
 
   [[nodiscard]] std::optional<std::string> value(const std::string& name) const {
     const auto found = values.find(name);

@@ -86,6 +86,7 @@ SourceSpec source_from(const Arguments& arguments, const Catalog& catalog) {
 void check_outputs_are_distinct(const Arguments& arguments, const SourceSpec& source) {
   std::vector<std::string> taken = arguments.plugins;
   for (const std::string& path : source.paths) taken.push_back(path == "-" ? "/dev/stdin" : path);
+  if (source.options.contains("model")) taken.push_back(source.options.at("model"));
   std::vector<std::string> outputs = arguments.outputs;
   if (const auto path = arguments.value("save-bits")) outputs.push_back(*path);
   for (const std::string& output : outputs) {

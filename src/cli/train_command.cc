@@ -50,6 +50,7 @@ ExitStatus train_command(const Arguments& arguments) {
   WganSettings settings{.folder = *folder,
                         .recipe = recipe_from(arguments),
                         .threads = settings_from(arguments).threads};
+  settings.tunes = !arguments.no_tuning;
   settings.iterations = count_from(arguments, "iterations").value_or(settings.iterations);
   settings.sequences = count_from(arguments, "sequences").value_or(settings.sequences);
 

@@ -96,8 +96,9 @@ std::optional<Columns> choose_columns(const TextSample& sample, std::size_t head
     names.insert(names.begin(), "");
   }
   // A comment or a title can have as many parts by chance, but seldom has a sentence's spaces.
-const bool is_prose = separator != ' ' && headers == 0 && sample.last_comment.text.find(", ") != std::string_view::npos;
-const bool named = names.size() == count && (column || !is_prose);
+  const bool is_prose = separator != ' ' && headers == 0 &&
+                        sample.last_comment.text.find(", ") != std::string_view::npos;
+  const bool named = names.size() == count && (column || !is_prose);
   const std::string choices = named
                                   ? printable(fmt::to_string(fmt::join(names, ", "))).substr(0, 200)
                                   : fmt::format("1 to {}", count);

@@ -65,7 +65,7 @@ class KeptColumns final : public ByteStream {
     // Between spaces a missing cell moves the rest, unless all of those are wanted anyway.
     const bool takes_rest = columns_.first < columns_.last && columns_.last + 1 == columns_.in_row;
     const bool is_short = !cells_.empty() && cells_.size() < columns_.in_row;
-if (cells_.size() > columns_.in_row || (is_short && separator_ == ' ' && !takes_rest)) {
+    if (cells_.size() > columns_.in_row || (is_short && separator_ == ' ' && !takes_rest)) {
       reject(row, fmt::format("has {} cells, not {}", cells_.size(), columns_.in_row));
     }
     for (std::size_t i = columns_.first; i <= columns_.last && (i < cells_.size() || !takes_rest);

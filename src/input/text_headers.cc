@@ -77,7 +77,7 @@ std::size_t count_headers(const TextSample& sample, Encoding encoding) {
   const auto candidates =
       std::span(sample.lines).first(std::min(sample.lines.size() - 1, kMostHeaders));
   const std::size_t bar = typical.text.find_first_of(";\t|");
-const std::size_t mark = bar < typical.text.size() ? bar : typical.text.find(',');
+  const std::size_t mark = bar < typical.text.size() ? bar : typical.text.find(',');
   const char separator = mark < typical.text.size() ? typical.text[mark] : ' ';
   const auto cells = filled_cells(typical.text, separator);
   const bool is_table = cells.size() > 1 && std::ranges::any_of(cells, looks_like_data) &&

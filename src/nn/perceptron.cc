@@ -23,20 +23,19 @@ Perceptron random_perceptron(std::span<const std::size_t> sizes, Init init,
   return network;
 }
 
-Perceptron blend(std::span<const Perceptron> networks, std::span<const double> shares) {
-  Perceptron mean = networks.front();
-  for (std::size_t layer = 0; layer < mean.layers.size(); ++layer) {
+Perceptron mean(std::span<const Perceptron> networks) {
+  Perceptron result = networks.front();
+  for (std::size_t layer = 0; layer < result.layers.size(); ++layer) {
     for (const auto part : {&Dense::weights, &Dense::bias}) {
-      std::vector<float>& values = mean.layers[layer].*part;
+      std::vector<float>& values = result.layers[layer].*part;
       for (std::size_t i = 0; i < values.size(); ++i) {
         double sum = 0;
-        for (std::size_t n = 0; n < networks.size(); ++n)
-          sum += shares[n] * (networks[n].layers[layer].*part)[i];
-        values[i] = float(sum);
+        for (const Perceptron& network : networks) sum += (network.layers[layer].*part)[i];
+        values[i] = float(sum / double(networks.size()));
       }
     }
   }
-  return mean;
+  return result;
 }
 
 }  // namespace bitassay::nn

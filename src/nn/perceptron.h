@@ -31,8 +31,8 @@ enum class Init {
 Perceptron random_perceptron(std::span<const std::size_t> sizes, Init init,
                              boost::random::mt19937& engine);
 
-// The mean of networks of one shape, weight by weight. The shares add up to 1.
-Perceptron blend(std::span<const Perceptron> networks, std::span<const double> shares);
+// Of networks of one shape, weight by weight.
+Perceptron mean(std::span<const Perceptron> networks);
 
 // The top 24 bits of a word, in [0, 1).
 inline float unit_float(std::uint32_t word) { return float(word >> 8) * 0x1p-24F; }

@@ -88,6 +88,9 @@ void generate(SourceSpec generator, const Format& format, Amount amount, const W
     options = Options(generator.options);
     values = open_generator(generator, options, catalog);
   }
+  const bool keeps_floats = wants_floats || (encoding == Encoding::kNpy && values->type.is_float);
+  // Whole floats need a window only to count bits by.
+  if (keeps_floats && !amount.bits) values->default_window = "paper";
   const Window window = choose_window(*values, options.text("window"), options.text("bit-order"));
   options.reject_unasked(generator.kind);
   if (format.is_float && format.width != values->type.width) {
@@ -95,7 +98,6 @@ void generate(SourceSpec generator, const Format& format, Amount amount, const W
          values->type.width);
   }
 
-  const bool keeps_floats = wants_floats || (encoding == Encoding::kNpy && values->type.is_float);
   if (!keeps_floats && encoding < Encoding::kInt) {
     const std::uint64_t bits =
         amount.values ? *amount.values * window.width() : amount.bits.value_or(kEndless);

@@ -14,8 +14,12 @@
 namespace bitassay::train {
 namespace {
 
-constexpr std::size_t kShortlist = 16;
-constexpr int kBlendRounds = 6;
+constexpr std::size_t kShortlist = 8;
+constexpr int kTuningRounds = 7;
+// A look's length, in 32nds of the run to be passed.
+constexpr std::uint64_t kGlance = 1;
+constexpr std::uint64_t kLook = 12;
+constexpr std::uint64_t kLongLook = 64;
 constexpr std::uint32_t kParts = 8;
 constexpr std::size_t kBatch = 1 << 14;
 
@@ -68,65 +72,114 @@ class Validator {
   std::uint32_t next_seed_ = kFreshSeed + 1;
 };
 
-}  // namespace
+// Keeps the best of the networks that it measures.
+class Search {
+ public:
+  Search(const Checkpoints& checkpoints, std::uint64_t sequences)
+      : checkpoints_(checkpoints), validator_(checkpoints.latent), sequences_(sequences) {}
 
-// As training goes on, both pooled flaws drift through zero, but not at the same checkpoint. Near
-// there they are almost linear in the weights, so some weighted mean of checkpoints has neither.
-Selection select_for_bits(const Checkpoints& checkpoints, std::uint64_t sequences) {
-  Validator validator(checkpoints.latent);
-  const std::size_t kept = std::min(kShortlist, checkpoints.iterations.size());
-  std::uint64_t done = 0;
-  // Effort is in 32nds of the run to be passed.
-  const auto measure = [&](const nn::Perceptron& network, std::uint64_t effort) {
-    checkpoints.on_progress(done, checkpoints.iterations.size() + 8 * kept + 96 * kBlendRounds);
-    done += effort;
-    return validator.measure(network, sequences * effort / 32);
-  };
-
-  std::vector<std::pair<double, std::uint64_t>> ranked;
-  for (const std::uint64_t iteration : checkpoints.iterations) {
-    ranked.emplace_back(measure(checkpoints.load(iteration), 1).unevenness, iteration);
+  Flaws measure(const nn::Perceptron& network, std::uint64_t effort) {
+    checkpoints_.on_progress(spent_, kGlance * checkpoints_.iterations.size() +
+                                         kLook * (kShortlist + 6) +
+                                         kLongLook * (kTuningRounds - 2));
+    spent_ += effort;
+    return validator_.measure(network, sequences_ * effort / 32);
   }
-  std::ranges::sort(ranked);
-  ranked.resize(kept);
-  std::ranges::sort(ranked, {}, [](const auto& entry) { return entry.second; });
+
+  Flaws consider(const Selection& candidate, std::uint64_t effort) {
+    Flaws flaws = measure(candidate.network, effort);
+    if (flaws.size() + noise(effort) < least_) {
+      least_ = flaws.size() + noise(effort);
+      best = candidate;
+    }
+    return flaws;
+  }
+
+  // What sampling adds to a measured size. Counting it keeps a short look from winning by luck.
+  [[nodiscard]] double noise(std::uint64_t effort) const {
+    return 2.0 * 32 / double(effort * sequences_);
+  }
 
   Selection best;
-  double least = HUGE_VAL;
+
+ private:
+  const Checkpoints& checkpoints_;
+  Validator validator_;
+  std::uint64_t sequences_;
+  std::uint64_t spent_ = 0;
+  double least_ = HUGE_VAL;
+};
+
+// The two directions are a plain stretch of the output's logits, and a narrowing with a shift that
+// leaves their upper tail in place. The first moves mainly the ones, and the second the changes.
+Selection tuned(Selection selection, const Eigen::Vector2d& step) {
+  selection.gain = 1 + 0.06 * step[0] - 0.15 * step[1];
+  selection.offset = 0.6 * step[1];
+  nn::Dense& last = selection.network.layers.back();
+  for (float& weight : last.weights) weight = float(selection.gain * weight);
+  for (float& bias : last.bias) bias = float(selection.gain * bias + selection.offset);
+  return selection;
+}
+
+struct Probe {
+  Eigen::Vector2d step;
+  Eigen::Vector2d pooled;
+  std::uint64_t effort;
+};
+
+// Where a plane through the probes is zero. The longer and the nearer a look, the more it counts.
+Eigen::Vector2d find_zero(const std::vector<Probe>& probes, const Eigen::Vector2d& near) {
+  Eigen::Matrix3d moments = Eigen::Matrix3d::Zero();
+  Eigen::Matrix<double, 2, 3> products = Eigen::Matrix<double, 2, 3>::Zero();
+  for (const auto& [step, pooled, effort] : probes) {
+    const Eigen::Vector3d terms(step[0], step[1], 1);
+    const double weight = double(effort) / (1 + 4 * (step - near).squaredNorm());
+    moments += weight * terms * terms.transpose();
+    products += weight * pooled * terms.transpose();
+  }
+  const Eigen::Matrix<double, 2, 3> plane = products * moments.inverse();
+  return -plane.leftCols<2>().inverse() * plane.col(2);
+}
+
+void tune(const Selection& start, Search& search) {
+  std::vector<Probe> probes;
+  for (const Eigen::Vector2d& step :
+       std::array<Eigen::Vector2d, 4>{{{1, 0}, {-1, 0}, {0, 1.5}, {0, -1.5}}}) {
+    probes.push_back({step, search.measure(tuned(start, step).network, kLook).pooled, kLook});
+  }
+  Eigen::Vector2d step(0, 0);
+  for (int round = 0; round < kTuningRounds; ++round) {
+    const std::uint64_t effort = round < 2 ? kLook : kLongLook;
+    probes.push_back({step, search.consider(tuned(start, step), effort).pooled, effort});
+    step = find_zero(probes, step);
+    if (!(step.norm() < 4)) return;  // Too far for a plane to hold, or there is no slope.
+  }
+  // The plane draws on all the looks, so its zero is better than the luckiest of them.
+  if (search.best.iterations == start.iterations) search.best = tuned(start, step);
+}
+
+}  // namespace
+
+Selection select_for_bits(const Checkpoints& checkpoints, std::uint64_t sequences, bool tunes) {
+  Search search(checkpoints, sequences);
+  std::vector<std::pair<double, std::uint64_t>> ranked;
+  for (const std::uint64_t iteration : checkpoints.iterations) {
+    ranked.emplace_back(search.measure(checkpoints.load(iteration), kGlance).unevenness, iteration);
+  }
+  std::ranges::sort(ranked);
+  ranked.resize(std::min(kShortlist, ranked.size()));
+
   std::vector<std::uint64_t> shortlist;
   std::vector<nn::Perceptron> networks;
-  Eigen::Matrix2Xd pooled(2, kept);
-  // What sampling adds to a measured size, so that a short look does not win by luck.
-  const auto noise = [&](double effort) { return 2 * 32 / (effort * double(sequences)); };
   for (const auto& [unevenness, iteration] : ranked) {
-    const Flaws flaws = measure(networks.emplace_back(checkpoints.load(iteration)), 8);
-    pooled.col(std::ssize(shortlist)) = flaws.pooled;
     shortlist.push_back(iteration);
-    if (flaws.size() + noise(8) >= least) continue;
-    least = flaws.size() + noise(8);
-    best = {networks.back(), {iteration}, {1}};
+    search.consider({networks.emplace_back(checkpoints.load(iteration)), {iteration}}, kLook);
   }
-
-  // The most even shares whose mean flaws are `aim`. Each round moves the aim by what it missed.
-  const Eigen::Vector2d mean = pooled.rowwise().mean();
-  const Eigen::Matrix2Xd spread = pooled.colwise() - mean;
-  const Eigen::Matrix2d inverse =
-      (spread * spread.transpose() + noise(8) * Eigen::Matrix2d::Identity()).inverse();
-  Eigen::Vector2d aim(0, 0);
-  for (int round = 0; round < kBlendRounds && kept > 2; ++round) {
-    const Eigen::VectorXd offsets = spread.transpose() * inverse * (aim - mean);
-    if (offsets.cwiseAbs().sum() > 4) break;  // Too far outside the checkpoints to be linear.
-    std::vector<double> shares;
-    for (const double offset : offsets) shares.push_back(1 / double(kept) + offset);
-    const nn::Perceptron network = nn::blend(networks, shares);
-    const Flaws flaws = measure(network, 96);
-    aim -= flaws.pooled;
-    if (flaws.size() + noise(96) >= least) continue;
-    least = flaws.size() + noise(96);
-    best = {network, shortlist, shares};
-    if (flaws.pooled.squaredNorm() < noise(96)) break;
-  }
-  return best;
+  std::ranges::sort(shortlist);
+  // Training takes the excess of ones through zero, but the excess of changes is seldom zero just
+  // then, at any checkpoint or mean of checkpoints. That takes a second lever.
+  if (tunes) tune({nn::mean(networks), shortlist}, search);
+  return search.best;
 }
 
 Selection select_for_fit(const Checkpoints& checkpoints, std::span<const float> target) {
@@ -139,7 +192,7 @@ Selection select_for_fit(const Checkpoints& checkpoints, std::span<const float> 
             .distance);
   }
   const std::uint64_t best = iterations[std::ranges::min_element(distances) - distances.begin()];
-  return {checkpoints.load(best), {best}, {1}};
+  return {checkpoints.load(best), {best}};
 }
 
 Fit measure_fit(const nn::Perceptron& network, generators::Latent latent, std::uint32_t seed,

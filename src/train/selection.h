@@ -24,13 +24,14 @@ struct Checkpoints {
 
 struct Selection {
   nn::Perceptron network;
-  std::vector<std::uint64_t> iterations;  // It is their weighted mean.
-  std::vector<double> shares;
+  std::vector<std::uint64_t> iterations;  // It is their mean,
+  double gain = 1;                        // with its last layer's output x made gain * x + offset.
+  double offset = 0;
 };
 
 // The network whose `paper` window is nearest to fair bits, to within what a run of `sequences`
-// sees.
-Selection select_for_bits(const Checkpoints& checkpoints, std::uint64_t sequences);
+// sees. Without `tunes` it is one checkpoint as it was.
+Selection select_for_bits(const Checkpoints& checkpoints, std::uint64_t sequences, bool tunes);
 
 // The checkpoint whose values are nearest in distribution to the sorted sample.
 Selection select_for_fit(const Checkpoints& checkpoints, std::span<const float> target);

@@ -32,15 +32,17 @@ class Training {
     report.resumed_at = trainer_.iteration();
     iterate();
     const Selection best = select(draw_target());
-    std::vector<std::string> parts;
-    for (std::size_t i = 0; i < best.shares.size(); ++i) {
-      parts.push_back(fmt::format("{} x {:.3f}", best.iterations[i], best.shares[i]));
-    }
-    report.best_made_of = fmt::to_string(fmt::join(parts, ", "));
     report.best_path = folder_.file("best.onnx");
-    const auto largest = std::ranges::max_element(best.shares) - best.shares.begin();
-    KeyValues metadata = folder_.metadata(fmt::to_string(best.iterations[largest]));
-    metadata["bitassay.mean-of"] = report.best_made_of;
+    report.best_made_of =
+        fmt::format("{} {}", best.iterations.size() > 1 ? "the mean of iterations" : "iteration",
+                    fmt::join(best.iterations, ", "));
+    if (best.gain != 1 || best.offset != 0) {
+      report.best_made_of +=
+          fmt::format(", with output gain {:.4f} and offset {:.4f}", best.gain, best.offset);
+    }
+    KeyValues metadata =
+        folder_.metadata(fmt::to_string(best.iterations[best.iterations.size() / 2]));
+    metadata["bitassay.made-of"] = report.best_made_of;
     write_file(report.best_path, nn::to_onnx(best.network, metadata));
 
     const std::vector<float> target = draw_target();
@@ -99,8 +101,9 @@ class Training {
         [&](std::uint64_t done, std::uint64_t in_all) { progress("choosing", done, in_all); }};
     std::erase_if(checkpoints.iterations,
                   [&](std::uint64_t at) { return at > settings_.iterations; });
-    return trainer_.target().is_uniform ? select_for_bits(checkpoints, settings_.sequences)
-                                        : select_for_fit(checkpoints, target);
+    return trainer_.target().is_uniform
+               ? select_for_bits(checkpoints, settings_.sequences, settings_.tunes)
+               : select_for_fit(checkpoints, target);
   }
 
   [[nodiscard]] std::unique_ptr<Source> open_model(const std::string& path) const {

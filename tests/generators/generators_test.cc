@@ -69,7 +69,9 @@ TEST(Generators, UseAllOfTheirWidthAndNoMoreAndFollowTheirSeed) {
     const std::string name = kind.name + ":seed=5";
     std::uint64_t used = 0;
     for (const std::uint64_t value : first_values(name, 500)) used |= value;
-    EXPECT_EQ(int(std::bit_width(used)), open_values(parse_source(name))->type.width) << name;
+    const ValueType type = open_values(parse_source(name))->type;
+    // Floats below 2 have their top two bits clear.
+    EXPECT_EQ(int(std::bit_width(used)), type.width - (type.is_float ? 2 : 0)) << name;
     EXPECT_EQ(first_values(name, 9) == first_values(name, 9), kind.repeatable) << name;
     EXPECT_NE(first_values(name, 9), first_values(kind.name + ":seed=7", 9)) << name;
   }

@@ -1,0 +1,125 @@
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+
+TINY = ("--generator-layers", "4,16,4", "--critic-layers", "16", "--sequences", 1)
+
+
+def contents(folder):
+    return {
+        path.name: path.read_bytes()
+        for path in Path(folder).iterdir()
+        if path.name != "report.json"
+    }
+
+
+def test_a_training_writes_checkpoints_a_log_and_a_report_with_its_controls(bitassay):
+    out = bitassay(
+        "train", "wgan", "--out", "a", "--iterations", 25, "--checkpoint-every", 10, *TINY
+    ).out
+    assert sorted(os.listdir("a"))[:5] == [f"{i:07}.onnx" for i in (0, 10, 20, 25)] + ["best.onnx"]
+    assert np.loadtxt("a/loss.csv", delimiter=",", skiprows=1)[:, 0].tolist() == [10, 20, 25]
+    model = onnx.load("a/0000020.onnx")
+    onnx.checker.check_model(model, full_check=True)
+    metadata = {entry.key: entry.value for entry in model.metadata_props}
+    assert [metadata[f"bitassay.{key}"] for key in ("input", "window", "iteration")] == [
+        "cosine",
+        "paper",
+        "20",
+    ]
+
+    assert "best       input   untrained" in out
+    best = json.loads(Path("a/report.json").read_text())["results"][0]
+    assert (
+        best["rows"] == bitassay.result("wgan:model=a/best.onnx,seed=4e9", "--sequences", 1)["rows"]
+    )
+
+
+@pytest.mark.parametrize(
+    "options", [("--dropout", 0.2, "--input", "normal"), ("--target", "pcg32")]
+)
+def test_a_killed_training_resumes_to_the_same_result(bitassay, options):
+    words = ("train", "wgan", "--iterations", 200, "--checkpoint-every", 20, *TINY, *options)
+    bitassay(*words, "--out", "whole", env={**os.environ, "BITASSAY_SIMD": "baseline"})
+    for checkpoint in ("0000000.onnx", "0000060.onnx"):
+        with subprocess.Popen([bitassay.path, *map(str, words), "--out", "broken"]) as process:
+            while process.poll() is None and not Path("broken", checkpoint).exists():
+                time.sleep(0.001)
+            process.kill()
+    assert "resumed" in bitassay(*words, "--out", "broken", "--threads", 1).err
+    assert contents("broken") == contents("whole")
+
+
+def test_a_state_of_the_first_format_still_resumes(bitassay):
+    words = ("train", "wgan", "--generator-layers", "2,3,2", "--critic-layers", 3, "--sequences", 1)
+    subprocess.run(["cp", "-r", Path(__file__).parent / "training-1", "old"], check=True)
+    assert "resumed after iteration 5" in bitassay(*words, "--out", "old", "--iterations", 9).err
+
+
+@pytest.mark.parametrize("target", ["normal", "exponential", "values.txt"])
+def test_training_moves_toward_another_distribution(bitassay, target):
+    np.savetxt("values.txt", np.random.default_rng(1).triangular(1000, 1000, 1300, 5000))
+    options = (
+        "--generator-rate",
+        1e-3,
+        "--critic-rate",
+        3e-3,
+        "--input",
+        "normal",
+        "--init",
+        "small",
+    )
+    bitassay(
+        "train",
+        "wgan",
+        "--out",
+        "a",
+        "--target",
+        target,
+        "--iterations",
+        600,
+        "--checkpoint-every",
+        50,
+        *options,
+        *TINY,
+    )
+    training = json.loads(Path("a/report.json").read_text())["training"]
+    assert training["fit"]["distance"] < training["untrained_fit"]["distance"] / 2
+    assert "--window" in bitassay.refusal("run", "a/best.onnx")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--generator-rate 10", "diverged at iteration"),
+        ("--generator-rate 10 --target normal", "diverged at iteration"),
+        ("--dropout 1", "--dropout"),
+        ("--input sine", "cosine, uniform or normal"),
+        ("--generator-layers 36", "layer sizes"),
+        ("--checkpoint-every 0", "--checkpoint-every"),
+        ("--target missing.csv", "missing.csv"),
+    ],
+)
+def test_a_bad_recipe_is_a_clear_error(bitassay, words, cause):
+    assert cause in bitassay.refusal(
+        "train", "wgan", "--out", "a", "--iterations", 99, *words.split()
+    )
+    assert not Path("a/best.onnx").exists()
+
+
+def test_other_work_in_the_folder_is_left_alone(bitassay):
+    words = ("train", "wgan", "--out", "a", "--iterations", 3, *TINY)
+    bitassay(*words)
+    before = contents("a")
+    assert "--seed 1, not 2" in bitassay.refusal(*words, "--seed", 2)
+    Path("a/training.state").write_bytes(before["training.state"][:-1])
+    assert "damaged" in bitassay.refusal(*words)
+    os.remove("a/training.state")
+    assert "is there already" in bitassay.refusal(*words)
+    assert contents("a") | {"training.state": before["training.state"]} == before
