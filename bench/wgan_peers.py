@@ -16,7 +16,8 @@ from torch import nn
 
 COMMAND = shlex.quote(str(PROGRAM))
 ITERATIONS = 2000
-VALUES = 36 * 2**22
+VALUES = 2**27
+BUILT_IN_WIDTH = 72
 
 
 def perceptron(sizes: list[int], wrap: Callable[[nn.Linear], nn.Module]) -> list[nn.Module]:
@@ -24,9 +25,9 @@ def perceptron(sizes: list[int], wrap: Callable[[nn.Linear], nn.Module]) -> list
     return list(itertools.chain(*layers))[:-1]
 
 
-def cosines(count: int) -> torch.Tensor:
+def cosines(count: int, width: int = 36) -> torch.Tensor:
     first, second = torch.rand(2, count, 1)
-    return torch.cos(2 * torch.pi * (first * torch.arange(36) + second)) / 2 + 0.5
+    return torch.cos(2 * torch.pi * (first * torch.arange(width) + second)) / 2 + 0.5
 
 
 def train_in_pytorch() -> float:
@@ -59,9 +60,9 @@ def generate_in_onnx_runtime(batch: int) -> float:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(str(PROGRAM.parents[1] / "models/wgan.onnx"), options)
-    inputs = {"input": np.asarray(cosines(batch))}
+    inputs = {"input": np.asarray(cosines(batch, BUILT_IN_WIDTH))}
     start = time.perf_counter()
-    for _ in range(VALUES // 36 // batch):
+    for _ in range(VALUES // BUILT_IN_WIDTH // batch):
         session.run(None, inputs)
     return time.perf_counter() - start
 

@@ -8,7 +8,7 @@ GeneratorKind cosine() {
     return network_values({nn::Network(kPaperWidth), {}, {}}, Latent::kCosine, seed);
   };
   return {.name = "cosine",
-          .summary = "weak: the floats that wgan is fed, 36 to a cosine wave",
+          .summary = "weak: the WGAN paper's input, 36 floats to a cosine wave",
           .default_seed = 5489,
           .open = open};
 }

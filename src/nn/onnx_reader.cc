@@ -179,10 +179,17 @@ class GraphReader {
     static const std::map<std::string, Function> kArithmetic{{"Add", Function::kAdd},
                                                              {"Sub", Function::kSubtract},
                                                              {"Mul", Function::kMultiply},
-                                                             {"Div", Function::kDivide}};
+                                                             {"Div", Function::kDivide},
+                                                             {"Greater", Function::kGreater}};
     const std::string& type = node_->op_type();
     if (type == "Gemm" || type == "MatMul") return give(read_dense());
     if (type == "BatchNormalization") return give(read_batch_normalization());
+    if (type == "Where") {  // With Greater, this is how PyTorch exports Softplus.
+      const std::size_t chosen = combine(Function::kMultiply, variable(0), variable(1));
+      return give(
+          combine(Function::kAdd, chosen,
+                  combine(Function::kMultiply, rescale(variable(0), {-1}, {1}), variable(2))));
+    }
     if (!kArithmetic.contains(type)) return false;
     const std::size_t width = nodes_[variable(is_variable(0) ? 0 : 1)].width;
     const auto operand = [&](int i) {

@@ -20,6 +20,12 @@ def twister(seed, count):
     return np.random.RandomState(seed).randint(0, 2**32, count, "u4")
 
 
+def cosine_inputs(vectors, width, seed=5489):
+    first, second = twister(seed, 2 * vectors).reshape(-1, 2).T.astype("u8")
+    phases = (first[:, None] * np.arange(width, dtype="u8") + second[:, None]) % 2**32
+    return np.cos(2 * np.pi * phases / 2**32) / 2 + 0.5
+
+
 def uniform_inputs(vectors, width):
     return (twister(5489, vectors * width) >> 8).reshape(vectors, width) / 2**24
 
@@ -37,16 +43,14 @@ def save_model(nodes, weights, path="m.onnx", **options):
 
 
 def test_cosine_is_the_papers_seed(bitassay):
-    first, second = twister(7, 2 * 5000).reshape(-1, 2).T.astype("u8")
-    phases = (first[:, None] * np.arange(36, dtype="u8") + second[:, None]) % 2**32
-    expected = np.cos(2 * np.pi * phases / 2**32) / 2 + 0.5
+    expected = cosine_inputs(5000, 36, seed=7)
     assert np.allclose(floats(bitassay, "cosine:seed=7", expected.size), expected.ravel(), 0, 1e-6)
 
 
 def test_the_built_in_model_is_its_file_and_the_same_everywhere(bitassay):
     path = Path(__file__).parents[2] / "models" / "wgan.onnx"
     onnx.checker.check_model(onnx.load(path), full_check=True)
-    values = floats(bitassay, "cosine", 36 * 9000).reshape(-1, 36).astype("f8")
+    values = cosine_inputs(5000, 72)
     weights = [numpy_helper.to_array(tensor) for tensor in onnx.load(path).graph.initializer]
     for i in range(0, len(weights), 2):
         values = (np.maximum(values, 0.2 * values) if i else values) @ weights[i].T + weights[i + 1]
@@ -181,7 +185,7 @@ def test_pytorch_exports_and_onnx_runtime_agree(bitassay):
         )
 
     session = runtime.InferenceSession(str(Path(__file__).parents[2] / "models" / "wgan.onnx"))
-    (theirs,) = session.run(None, {"input": floats(bitassay, "cosine", 36_000).reshape(-1, 36)})
+    (theirs,) = session.run(None, {"input": cosine_inputs(500, 72).astype("f4")})
     assert np.allclose(floats(bitassay, "wgan", 36_000), theirs.ravel(), 0, 1e-5)
 
 
