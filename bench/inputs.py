@@ -91,7 +91,11 @@ def main() -> None:
                 )
         else:
             run = f"{COMMAND} run - --sequences all --threads {arguments.threads}"
-            sizes = {"1,000 sequences": BITS, "10,000 sequences": 10 * BITS, "10 GB": 8 * 10**10}
+            sizes = {
+                "1,000 sequences": BITS,
+                "10,000 sequences": 10 * BITS,
+                "100,000 sequences": 100 * BITS,
+            }
             pipes = {
                 key: f"{COMMAND} generate aes-ctr --bits {n} | {run}" for key, n in sizes.items()
             }

@@ -32,7 +32,7 @@ std::unique_ptr<ValueSource> values_from(ValueType type, Draw draw) {
 // place, so it must outlive the source. A range that is no power of two becomes unbiased bits.
 template <class Engine>
   requires std::uniform_random_bit_generator<std::remove_reference_t<Engine>>
-std::unique_ptr<Source> source_of(Engine&& engine, std::string name = "engine") {
+std::unique_ptr<Source> source_of(Engine&& engine, const std::string& name = "engine") {
   using Plain = std::remove_reference_t<Engine>;
   struct Draw {
     std::uint64_t operator()() { return engine() - Plain::min(); }
@@ -42,7 +42,7 @@ std::unique_ptr<Source> source_of(Engine&& engine, std::string name = "engine") 
   const ValueType type{.width = int(std::bit_width(largest)),
                        .range = (largest & (largest + 1)) == 0 ? 0 : largest + 1};
   auto values = values_from(type, Draw{std::forward<Engine>(engine)});
-  values->info.name = std::move(name);
+  values->info.name = name;
   return bits_of(std::move(values));
 }
 

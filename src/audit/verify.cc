@@ -125,7 +125,7 @@ Origin given_origin(SourceSpec spec, const Json& source) {
   std::error_code ignored;
   if (spec.kind == "file" && spec.paths.size() == 1 &&
       fs::is_regular_file(spec.paths[0], ignored) && !source.at("saved_bits").is_null() &&
-      input::digest_file(spec.paths[0]).sha256 == source.at("sha256")) {
+      input::digest_file(spec.paths[0]).sha256 == source.at("sha256").get<std::string>()) {
     return {saved_bits_at(spec.paths[0]), true};
   }
   if (!source.at("spec").is_null()) {
@@ -193,7 +193,7 @@ Verification verify_json(const Json& saved, const std::string& path, const Verif
   const Json& source = saved.at("source");
   const Origin origin = options.source ? given_origin(*options.source, source)
                                        : recorded_origin(source, path, catalog);
-  const bool edited = reports::checksum(saved) != saved["provenance"]["checksum"];
+  const bool edited = Json(reports::checksum(saved)) != saved["provenance"]["checksum"];
   Settings settings = reports::settings_from(saved);
   settings.threads = options.threads;
   settings.on_progress = options.on_progress;

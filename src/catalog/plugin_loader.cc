@@ -94,7 +94,7 @@ class PluginTest final : public Test {
 template <class Kind>
 std::string checked_name(const char* name, const std::vector<Kind>& taken,
                          const std::string& path) {
-  const std::string text = name != nullptr ? name : "";
+  std::string text = name != nullptr ? name : "";
   if (text.empty() || !boost::all(text, boost::is_alnum() || boost::is_any_of("-_"))) {
     fail("plugin {} has the name '{}'; use letters, digits, - and _", path, text);
   }
