@@ -2,6 +2,7 @@
 """Times the main job from each kind of source against packed bytes, and shows peak memory."""
 
 import argparse
+import os
 import shlex
 import subprocess
 import sys
@@ -83,7 +84,9 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as name:
         if arguments.part == "sources":
-            print_costs(alternate(sources(Path(name), arguments.threads), arguments.rounds))
+            commands = sources(Path(name), arguments.threads)
+            os.sync()  # Or writing the files back would slow the first commands.
+            print_costs(alternate(commands, arguments.rounds))
         elif arguments.part == "text":
             for kind in DECIMALS:
                 print_costs(

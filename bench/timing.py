@@ -1,5 +1,6 @@
 """Times commands against one another."""
 
+import shlex
 import statistics
 import subprocess
 import sys
@@ -27,11 +28,19 @@ def run_once(command: str) -> Cost:
         return Cost(seconds, int(report.read()) / 1024)
 
 
+def cache_files(command: str) -> None:
+    """Reads the files that a command names, so that the disk is not what is timed."""
+    for word in shlex.split(command):
+        if word.startswith("/") and Path(word).is_file():
+            subprocess.run(["cat", word], stdout=subprocess.DEVNULL, check=True)
+
+
 def alternate(commands: dict[str, str], rounds: int) -> dict[str, Cost]:
     """Takes the commands in turn, so that a machine's drift hits all alike. Gives the medians."""
     costs: dict[str, list[Cost]] = {name: [] for name in commands}
     for _ in range(rounds):
         for name, command in commands.items():
+            cache_files(command)
             costs[name].append(run_once(command))
     return {
         name: Cost(

@@ -55,15 +55,19 @@ def train_in_pytorch() -> float:
     return time.perf_counter() - start
 
 
-def generate_in_onnx_runtime(batch: int) -> float:
-    """Its inputs are ready made, and its outputs go nowhere."""
+def generate_in_onnx_runtime(batch: int, whole_job: bool) -> float:
+    """The whole job also makes the inputs and takes the window's bits, as ours does."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(str(PROGRAM.parents[1] / "models/wgan.onnx"), options)
-    inputs = {"input": np.asarray(cosines(batch, BUILT_IN_WIDTH))}
+    inputs = np.asarray(cosines(batch, BUILT_IN_WIDTH))
     start = time.perf_counter()
     for _ in range(VALUES // BUILT_IN_WIDTH // batch):
-        session.run(None, inputs)
+        if whole_job:
+            inputs = np.asarray(cosines(batch, BUILT_IN_WIDTH))
+        (outputs,) = session.run(None, {"input": inputs})
+        if whole_job:
+            (outputs.view(np.uint32) >> 11).astype(np.uint8)
     return time.perf_counter() - start
 
 
@@ -78,8 +82,12 @@ def main() -> None:
         train = f"{COMMAND} train wgan --out {folder} --iterations {ITERATIONS} --sequences 1"
         report("training, PyTorch", train_in_pytorch(), run_once(train).seconds)
     generate = f"{COMMAND} generate wgan: --count {VALUES} -o /dev/null"
-    best = min(generate_in_onnx_runtime(batch) for batch in (64, 256, 1024, 4096))
-    report("generation, ONNX Runtime", best, run_once(generate).seconds)
+    ours = run_once(generate).seconds
+    for what, whole_job in {
+        "ONNX Runtime, the whole job": True,
+        "its network alone": False,
+    }.items():
+        report(what, min(generate_in_onnx_runtime(n, whole_job) for n in (256, 1024, 4096)), ours)
 
 
 if __name__ == "__main__":
