@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "bits/take_front.h"
 #include "twister.h"
 
 namespace bitassay::generators {
@@ -41,10 +42,7 @@ class NetworkValues final : public ValueSource {
     first_ += std::exchange(latest_, out.size());
     for (auto rest = out; !rest.empty();) {
       if (unread_.empty()) refill();
-      const std::size_t count = std::min(rest.size(), unread_.size());
-      std::copy_n(unread_.begin(), count, rest.begin());
-      unread_ = unread_.subspan(count);
-      rest = rest.subspan(count);
+      rest = rest.subspan(take_front(unread_, rest));
     }
     return out.size();
   }

@@ -1,7 +1,8 @@
 #include "bits/batched_source.h"
 
-#include <algorithm>
 #include <utility>
+
+#include "bits/take_front.h"
 
 namespace bitassay {
 
@@ -13,10 +14,7 @@ std::uint64_t BatchedSource::read(std::span<std::uint8_t> out) {
       ended_ = !make_batch(writer_);
       ready_ = {buffer_.data(), writer_.next};
     }
-    const std::size_t taken = std::min(ready_.size(), out.size() - filled);
-    std::copy_n(ready_.data(), taken, out.data() + filled);
-    ready_ = ready_.subspan(taken);
-    filled += taken;
+    filled += take_front(ready_, out.subspan(filled));
   }
   if (filled == out.size()) return 8 * filled;
   out[filled] = std::uint8_t(writer_.pending << (8 - writer_.pending_count));

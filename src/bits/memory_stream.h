@@ -1,9 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <span>
 
 #include "bitassay/source.h"
+#include "bits/take_front.h"
 
 namespace bitassay {
 
@@ -16,12 +16,7 @@ class MemoryStream final : public Base {
         .name = "memory", .read_as = "", .supply = Supply::kFile, .size = kUnits * items.size()};
   }
 
-  std::uint64_t read(std::span<T> out) override {
-    const std::size_t count = std::min(out.size(), rest_.size());
-    std::copy_n(rest_.begin(), count, out.begin());
-    rest_ = rest_.subspan(count);
-    return kUnits * count;
-  }
+  std::uint64_t read(std::span<T> out) override { return kUnits * take_front(rest_, out); }
 
  private:
   std::span<const T> rest_;

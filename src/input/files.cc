@@ -114,15 +114,16 @@ std::unique_ptr<Source> open_bits(const std::string& path, Options& options, Has
 }  // namespace
 
 std::unique_ptr<Source> bits_of_files(const std::vector<std::string>& paths, Options& options) {
+  if (paths.size() == 1) {
+    auto checked = open_bits(paths[0], options, Hashing::kOff);
+    if (checked->info.supply != Supply::kFile) return checked;
+    auto source = open_bits(paths[0], options, Hashing::kOn);
+    source->info.size = checked->info.size;
+    return source;
+  }
   auto joined = std::make_unique<JoinedBits>();
   for (const std::string& path : paths) {
     auto checked = open_bits(path, options, Hashing::kOff);
-    if (paths.size() == 1) {
-      if (checked->info.supply != Supply::kFile) return checked;
-      auto source = open_bits(path, options, Hashing::kOn);
-      source->info.size = checked->info.size;
-      return source;
-    }
     joined->add(std::move(checked),
                 [path, options]() mutable { return open_bits(path, options, Hashing::kOn); });
   }
@@ -134,10 +135,10 @@ std::unique_ptr<ValueSource> values_of_files(const std::vector<std::string>& pat
   const auto open = [](const std::string& path, Options& asked) {
     return to_values(read_stream(open_path(path, Hashing::kOn), asked, true));
   };
+  if (paths.size() == 1) return open(paths[0], options);
   auto joined = std::make_unique<JoinedValues>();
   for (const std::string& path : paths) {
     auto checked = open(path, options);
-    if (paths.size() == 1) return checked;
     const ValueType type = checked->type;
     if (&path == &paths.front()) joined->type = type;
     if (std::tie(type.width, type.is_float, type.range) !=

@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "bits/adapter.h"
+#include "bits/take_front.h"
 #include "bits/words.h"
 
 namespace bitassay::input {
@@ -59,9 +60,7 @@ class Integers final : public Adapter<ValueSource, ValueSource> {
   }
 
   std::uint64_t read(std::span<std::uint64_t> out) override {
-    const std::size_t held = std::min(out.size(), unread_.size());
-    std::copy_n(unread_.begin(), held, out.begin());
-    unread_ = unread_.subspan(held);
+    const std::size_t held = take_front(unread_, out);
     if (held == out.size()) return held;
     const auto fresh = out.subspan(held, inner().read(out.subspan(held)));
     if (range_) check_and_shift(fresh, *range_);

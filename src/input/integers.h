@@ -19,6 +19,8 @@ struct IntegerHints {
   int width = 0;  // If a header gives one.
 };
 
+inline bool is_sized(Options& options) { return options.text("width") || options.text("range"); }
+
 // Checks integers against `width` or `range`, and moves them to start at 0. With neither option it
 // looks at the first values, and throws rather than guess.
 std::unique_ptr<ValueSource> settle_integers(std::unique_ptr<ValueSource> values,

@@ -6,7 +6,6 @@
 #include "bits/window.h"
 #include "input/detect.h"
 #include "input/digit_text.h"
-
 #include "input/integers.h"
 #include "input/raw_values.h"
 #include "input/text.h"
@@ -24,8 +23,7 @@ Reading typed(std::unique_ptr<ValueSource> values, IntegerHints hints, Options& 
 Reading read_raw(std::unique_ptr<Source> bytes, const RawLayout& layout, WidthRule rule,
                  Options& options, bool want_values) {
   auto values = raw_values(std::move(bytes), layout);
-  if (layout.format.is_float && !options.text("window") &&
-      (!want_values || options.text("width") || options.text("range"))) {
+  if (layout.format.is_float && !options.text("window") && (!want_values || is_sized(options))) {
     return typed(whole_floats(std::move(values)), {WidthRule::kUnknown, true}, options);
   }
   return typed(std::move(values), {rule, layout.format.is_signed}, options);
@@ -34,7 +32,7 @@ Reading read_raw(std::unique_ptr<Source> bytes, const RawLayout& layout, WidthRu
 // Packed bytes stay packed, unless an option asks for more than all their bits in order.
 Reading packed(std::unique_ptr<Source> bytes, Options& options, bool want_values) {
   const bool reordered = !boost::iequals(options.text("bit-order").value_or("msb"), "msb");
-  const bool narrowed = options.text("window") || options.text("width") || options.text("range");
+  const bool narrowed = options.text("window") || is_sized(options);
   if (!want_values && !reordered && !narrowed) {
     bytes->info.read_as += ", most significant bit first";
     return {.bits = std::move(bytes)};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bits/take_front.h"
 #include "input/table.h"
 #include "input/tokens.h"
 
@@ -21,10 +22,7 @@ class KeptColumns final : public ByteStream {
 
   std::size_t read_some(std::span<std::uint8_t> out) override {
     while (unread_.empty() && !ended_) refill();
-    const std::size_t count = std::min(out.size(), unread_.size());
-    std::copy_n(unread_.begin(), count, out.begin());
-    unread_.remove_prefix(count);
-    return count;
+    return take_front(unread_, out);
   }
   [[nodiscard]] std::vector<FileDigest> files() const override { return input_->files(); }
 
@@ -89,7 +87,7 @@ class KeptColumns final : public ByteStream {
   std::uint64_t line_;
   std::string text_;  // What has arrived of a row.
   std::string kept_;
-  std::string_view unread_;
+  std::span<const char> unread_;
   std::vector<std::string_view> cells_;
   bool after_return_ = false;
   bool ended_ = false;

@@ -13,8 +13,6 @@
 namespace bitassay::input {
 namespace {
 
-bool is_sized(Options& options) { return options.text("width") || options.text("range"); }
-
 Text open_dieharder(std::unique_ptr<Input> input, const TextSample& sample) {
   NumberLayout layout = dieharder_layout(sample);
   const int width = std::exchange(layout.type.width, 64);

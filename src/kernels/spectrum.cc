@@ -141,11 +141,6 @@ Census take_census(TwoPassFft<T>& fft, BitView bits, double threshold) {
   return census;
 }
 
-template <class T>
-TwoPassFft<T>& sized(std::optional<TwoPassFft<T>>& fft, std::uint64_t n) {
-  return fft && fft->n == n ? *fft : fft.emplace(n);
-}
-
 }  // namespace
 
 std::uint64_t SpectrumCounter::memory_needed(std::uint64_t n) {
@@ -155,7 +150,8 @@ std::uint64_t SpectrumCounter::memory_needed(std::uint64_t n) {
 
 std::uint64_t SpectrumCounter::count_below(BitView bits, double threshold) {
   const std::uint64_t n = bits.size();
-  TwoPassFft<float>& fft = sized(single_, n);
+  if (!single_ || single_->n != n) single_.emplace(n);
+  TwoPassFft<float>& fft = *single_;
   // For powers of two, measuring finds little that the estimate does not.
   if (bits_seen_ < kBitsBeforeMeasuring && bits_seen_ + n >= kBitsBeforeMeasuring &&
       !std::has_single_bit(n) && fft.grid.columns <= 4096) {
