@@ -39,6 +39,9 @@ class BitVector {
   // Takes `size` bits of `bytes`, high bit first, starting `offset` bits in.
   void assign(std::span<const std::uint8_t> bytes, std::uint64_t offset, std::uint64_t size);
 
+  // The same for bytes that fill `storage` from its start, with no copy if it has two words spare.
+  void adopt(std::vector<std::uint64_t> storage, std::uint64_t size);
+
   [[nodiscard]] BitView view() const { return {words_.data(), size_}; }
 
  private:

@@ -35,6 +35,9 @@ class OutputFile {
 
 void write_file(const std::string& path, std::string_view text);
 
+// With any folders above it. Throws if it cannot.
+void make_folder(const std::string& path);
+
 // For a process about to end on a signal: removes unfinished files, and ends exec: commands. Any
 // thread that then touches either waits for ever. Call it from a thread, not from a signal handler.
 void abandon_work();

@@ -1,20 +1,64 @@
 #pragma once
 
+#include <memory>
 #include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
 
+#include "bitassay/compare.h"
+#include "bitassay/diagnose.h"
 #include "bitassay/result.h"
+#include "bitassay/rns.h"
+#include "bitassay/sweep.h"
+#include "bitassay/train.h"
+#include "bitassay/windows.h"
 
 namespace bitassay {
 
 // The verdict, then a line a test, or a line a row.
 std::string to_table(const Result& result, bool every_row = false);
+std::string to_table(const Comparison& comparison);
+std::string to_table(const std::vector<Diagnosis>& diagnoses);
+std::string to_table(const RnsReport& report);
+std::string to_table(const Sweep& sweep);
+
 std::string to_json(const Result& result);
 // The layout of NIST's finalAnalysisReport.txt.
 std::string to_nist_report(const Result& result);
+// Writes each test's results.txt, as NIST's program does, from a result that kept its p-values.
+void save_nist_folder(const Result& result, const std::string& folder);
 
-// Throws if save() could not write there, so that a long run need not come first.
-void check_report_path(const std::string& path);
-// Writes the format that the extension names, whole or not at all.
+// Whatever a result file can hold.
+using Contents = std::variant<Result, Comparison, WindowSurvey, std::vector<Diagnosis>, WganReport,
+                              RnsReport, Sweep>;
+
+// Both throw at a damaged, edited or foreign file. `name` is for that error.
+Contents parse_report(std::string_view json, const std::string& name);
+Contents load_report(const std::string& path);
+
+// Every format is made from the JSON, so it is the same during a run and from its saved result.
+class Report {
+ public:
+  explicit Report(const Contents& contents);
+
+  // `extension` is one of .json .html .md .tex .csv .xml .txt.
+  [[nodiscard]] std::string render(std::string_view extension);
+  // Writes the format that the extension names, whole or not at all.
+  void save(const std::string& path);
+  // An SVG file for each plot. Returns their paths.
+  std::vector<std::string> save_figures(const std::string& folder);
+
+ private:
+  const Contents& contents();
+
+  std::string json_;
+  std::unique_ptr<Contents> contents_;
+};
+
+// Throws if save() could not write there, so that a long run need not come first. NIST's layout
+// holds one run.
+void check_report_path(const std::string& path, bool is_one_run = true);
 void save(const Result& result, const std::string& path);
 
 }  // namespace bitassay

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -58,7 +59,12 @@ struct Row {
   Tally tally = {};
   bool failed = false;                               // The verdict holds evidence against it.
   std::vector<std::optional<PValue>> p_values = {};  // One a sequence, with keep_p_values.
+  bool extended = false;  // Of a test with its own span: it has one p-value, and comes last.
+  std::string evidence = {};
 };
+
+// NIST's rule has no say in an extended row, which is marked when it has failed.
+Mark mark(const Row& row, const Settings& settings);
 
 struct PooledSum {
   std::string test;
@@ -103,6 +109,21 @@ struct Skipped {
   std::string reason;
 };
 
+// A range of a run's sequences.
+struct Part {
+  std::uint64_t first = 0;
+  std::uint64_t sequences = 0;
+  std::string sha256;
+};
+
+// What merge() needs of a shard besides its tallies.
+struct ShardState {
+  std::uint64_t sequences_in_all = 0;
+  std::string replay_sample;  // Packed.
+};
+
+inline constexpr std::size_t kPictureSide = 128;
+
 struct Result {
   std::string version;
   std::string time;  // UTC, ISO 8601.
@@ -125,6 +146,14 @@ struct Result {
   Verdict verdict;
   std::vector<Skipped> skipped;
   std::vector<std::string> notes;
+
+  std::optional<std::uint64_t> span;  // The bits that the extended battery had.
+  std::vector<std::uint8_t> picture;  // The first kPictureSide^2 bits.
+  std::optional<ShardState> shard;
+  std::vector<Part> parts;  // Of a merged result, which has no `sha256` of its own.
+
+  [[nodiscard]] std::span<const Row> sequence_rows() const;
+  [[nodiscard]] std::span<const Row> extended_rows() const;
 };
 
 }  // namespace bitassay

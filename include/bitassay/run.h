@@ -12,8 +12,15 @@ const char* version();
 // Throws at the mistakes in the settings that can be seen without any input. run() does this too.
 void check_settings(const Settings& settings, const Catalog& catalog = Catalog::built_in());
 
+// Whether any of the chosen tests works on sequences, as all but the extended battery do.
+bool tests_sequences(const Settings& settings, const Catalog& catalog = Catalog::built_in());
+
 // Runs the tests on the source. Throws Error if it cannot judge.
 Result run(Source& source, const Settings& settings = {},
            const Catalog& catalog = Catalog::built_in());
+
+// The result of the whole run, from those of all its shards in any order. Throws if one is missing,
+// doubled or of another run.
+Result merge(std::vector<Result> shards);
 
 }  // namespace bitassay

@@ -19,6 +19,9 @@ inline constexpr std::uint64_t kMaxBits = 4'000'000'000;
 inline constexpr std::uint64_t kMaxSequences = 1'000'000'000;
 inline constexpr std::uint64_t kMaxKeptPValues = 20'000'000;
 inline constexpr unsigned kMaxThreads = 1'024;
+inline constexpr std::uint64_t kDefaultSpan = std::uint64_t{1} << 31;
+inline constexpr std::uint64_t kMaxSpan = std::uint64_t{1} << 36;
+inline constexpr std::uint64_t kMaxShards = 10'000;
 
 // Which p-values the rows show.
 enum class Method { kNist, kCorrected };
@@ -31,11 +34,22 @@ struct Progress {
   std::optional<std::uint64_t> bits_in_all;
 };
 
+// Part `index`, from 0, of a job cut into `count`.
+struct Shard {
+  std::uint64_t index = 0;
+  std::uint64_t count = 1;
+
+  [[nodiscard]] std::uint64_t first_of(std::uint64_t items) const { return items * index / count; }
+  [[nodiscard]] std::uint64_t end_of(std::uint64_t items) const {
+    return items * (index + 1) / count;
+  }
+};
+
 struct Settings {
   std::optional<std::uint64_t> bits = std::nullopt;  // Default: kDefaultBits, or a shorter file.
   std::optional<std::uint64_t> sequences = std::nullopt;  // Or kAllSequences. Default: see Supply.
-  std::vector<std::string> tests = {};                    // Tests or batteries. Default: all.
-  std::map<std::string, std::uint64_t> parameters = {};   // As {"Serial.m", 12}.
+  std::vector<std::string> tests = {};  // Tests or batteries. Default: all but extended.
+  std::map<std::string, std::uint64_t> parameters = {};  // As {"Serial.m", 12}.
   double alpha = 0.01;
   Method method = Method::kNist;
   Rule rule = Rule::kCalibrated;
@@ -46,6 +60,10 @@ struct Settings {
   unsigned threads = 0;        // 0 for all cores. Results do not depend on it.
   // Called as work proceeds, by one thread at a time. What it throws ends the run.
   std::function<void(const Progress&)> on_progress = nullptr;
+  // The bits for the extended battery. Default: kDefaultSpan, or fewer if `sequences` hold fewer.
+  std::optional<std::uint64_t> span = std::nullopt;
+  std::optional<Shard> shard = std::nullopt;  // Tests only that range of the sequences.
+  std::uint64_t hashed_parts = 0;  // Also hashes the bits that each of so many shards would test.
 };
 
 }  // namespace bitassay

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -32,6 +33,7 @@ struct SourceInfo {
   std::optional<std::uint64_t> size = std::nullopt;  // Bits, or values, if known beforehand.
   std::optional<SourceSpec> spec = std::nullopt;     // Set if the catalog opened it.
   std::vector<std::string> notes = {};               // What a reader of the result should know.
+  int word_bits = 0;  // How many bits each value gives. 0 for plain bits.
 };
 
 struct FileDigest {
@@ -39,6 +41,23 @@ struct FileDigest {
   std::uint64_t size = 0;
   std::string sha256;
   bool operator==(const FileDigest&) const = default;
+};
+
+struct ValueType {
+  int width = 64;  // Floats have 16, 32 or 64.
+  bool is_float = false;
+  // Integers are equally likely in [0, range) instead, where that is no power of two.
+  std::uint64_t range = 0;
+  // Floats came from text with only this many significant digits, too few to restore them.
+  int digits = 0;
+  std::uint64_t first = 0;  // A range is printed as starting here.
+  std::size_t block = 0;    // How many values are made together, if that is known.
+};
+
+// A source's first values, before any window.
+struct ValueSample {
+  ValueType type;
+  std::vector<std::uint64_t> values;
 };
 
 // A stream of T, read in order and never rewound or padded. One thread reads at a time.
@@ -51,6 +70,9 @@ class Stream {
   virtual std::uint64_t read(std::span<T> out) = 0;
   // The files behind it, once it has been read to its end.
   [[nodiscard]] virtual std::vector<FileDigest> files() const { return {}; }
+  // Before the first read: has up to `count` of the values behind the bits kept as they are read.
+  // Null, or left empty, where there are none.
+  virtual const ValueSample* keep_values(std::size_t /*count*/) { return nullptr; }
 
   SourceInfo info;
 };
@@ -58,13 +80,10 @@ class Stream {
 // Bits, packed high bit first. Only the last byte of all can be partly filled.
 using Source = Stream<std::uint8_t>;
 
-struct ValueType {
-  int width = 64;  // Floats have 16, 32 or 64.
-  bool is_float = false;
-  // Integers are equally likely in [0, range) instead, where that is no power of two.
-  std::uint64_t range = 0;
-  // Floats came from text with only this many significant digits, too few to restore them.
-  int digits = 0;
+// What a generator that maps each input to its output does to one input.
+struct Mapping {
+  std::uint64_t last_input = 0;  // Inputs run from 0 to this.
+  std::function<std::vector<std::uint64_t>(std::uint64_t input)> apply;
 };
 
 // Unsigned integers or IEEE 754 patterns, each in the low `type.width` bits of a word.
@@ -74,8 +93,9 @@ class ValueSource : public Stream<std::uint64_t> {
   [[nodiscard]] virtual std::string locate(std::size_t /*index*/) const { return info.name; }
 
   ValueType type;
-  std::string default_window =
-      "paper";  // For a generator's floats. If empty, the user must choose.
+  // For a generator's floats. If empty, the user must choose.
+  std::string default_window = "paper";
+  std::optional<Mapping> mapping;  // Valid as long as the source.
 };
 
 // The values as bits. The options are `window` and `bit-order`, as on the command line.

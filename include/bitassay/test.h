@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "bitassay/bits.h"
+#include "bitassay/source.h"
 
 namespace bitassay {
 
@@ -91,6 +92,8 @@ struct SumSpec {
 struct Outcome {
   std::span<std::optional<PValue>> rows;
   std::span<std::uint64_t> sums;
+  std::span<std::string> evidence =
+      {};  // For a test with its own span: each row's counts in words.
 };
 
 // A test set up for one sequence length. run() is called from many threads at once.
@@ -99,6 +102,8 @@ class Test {
   virtual ~Test() = default;
   [[nodiscard]] virtual std::vector<RowSpec> rows() const = 0;
   [[nodiscard]] virtual std::vector<SumSpec> sums() const { return {}; }
+  // For a test with its own span: what it needs to have all of its rows. With none it is skipped.
+  [[nodiscard]] virtual std::string shortfall() const { return {}; }
   virtual void run(Sequence& sequence, Outcome outcome) const = 0;
 };
 
@@ -116,6 +121,9 @@ struct Parameter {
 struct Shape {
   std::uint64_t bits = 0;
   int parameter = 0;
+  // The rest is for a test with its own span. The sample may be empty, and outlives the test.
+  int word_bits = 0;
+  const ValueSample* sample = nullptr;
 };
 
 struct Lengths {
@@ -134,6 +142,9 @@ struct TestKind {
   std::function<std::unique_ptr<Test>(Shape)> make;
   // Bytes a thread, for a test that needs much more than the sequence itself.
   std::function<std::uint64_t(Shape)> memory = nullptr;
+  // It runs once, only if asked for, on as much of the start of the input as it can use. Its
+  // p-values need only never be too small, since their uniformity is not checked.
+  bool has_own_span = false;
 };
 
 template <class T>

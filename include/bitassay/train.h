@@ -8,6 +8,7 @@
 
 #include "bitassay/catalog.h"
 #include "bitassay/result.h"
+#include "bitassay/series.h"
 
 namespace bitassay {
 
@@ -58,6 +59,8 @@ struct WganReport {
   // For a uniform target, on a fresh stream: the best network, its input, and the untrained
   // network.
   std::vector<Result> results;
+  std::vector<Series> losses;
+  std::vector<Series> quantiles;  // Of the target, the best network and the untrained one.
 };
 
 // Trains into the folder, or goes on from what a training with the same recipe left there. Then

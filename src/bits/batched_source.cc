@@ -21,4 +21,17 @@ std::uint64_t BatchedSource::read(std::span<std::uint8_t> out) {
   return 8 * filled + std::exchange(writer_.pending_count, 0);
 }
 
+const ValueSample* BatchedSource::keep_values(std::size_t count) {
+  to_keep_ = count;
+  return &kept_;
+}
+
+void BatchedSource::offer(std::span<const std::uint64_t> values, const ValueType& type) {
+  if (to_keep_ == 0) return;
+  values = values.first(std::min(values.size(), to_keep_));
+  kept_.type = type;
+  kept_.values.insert(kept_.values.end(), values.begin(), values.end());
+  to_keep_ -= values.size();
+}
+
 }  // namespace bitassay

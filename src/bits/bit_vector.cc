@@ -29,4 +29,13 @@ void BitVector::assign(std::span<const std::uint8_t> bytes, std::uint64_t offset
   words[last + 1] = 0;
 }
 
+void BitVector::adopt(std::vector<std::uint64_t> storage, std::uint64_t size) {
+  words_ = std::move(storage);
+  size_ = size;
+  words_.resize(size / 64 + 2);
+  for (std::uint64_t& word : words_) boost::endian::big_to_native_inplace(word);
+  words_[size / 64] &= high_bits(size % 64);
+  words_.back() = 0;
+}
+
 }  // namespace bitassay

@@ -26,6 +26,7 @@ class RangeBits final : public Adapter<BatchedSource, ValueSource> {
  private:
   bool make_batch(BitWriter& writer) override {
     const std::size_t count = inner().read(batch_);
+    offer(std::span(batch_).first(count), inner().type);
     const __uint128_t range = inner().type.range;
     for (std::size_t i = 0; i + 1 < count; i += 2) {
       const __uint128_t outcome = batch_[i] * range + batch_[i + 1];

@@ -67,6 +67,7 @@ class WindowBits final : public Adapter<BatchedSource, ValueSource> {
       : Adapter(std::move(values)), window_(window), type_(inner().type) {
     info.read_as += (info.read_as.empty() ? "" : ": ") + describe(window, type_);
     if (info.size) *info.size *= window.width();
+    info.word_bits = window.width();
   }
 
  private:
@@ -74,6 +75,7 @@ class WindowBits final : public Adapter<BatchedSource, ValueSource> {
     const std::span batch = std::span(batch_).first(inner().read(batch_));
     if (type_.is_float) check_finite(inner(), batch);
     if (type_.is_float && std::exchange(first_batch_, false)) note_coarse_grid(batch);
+    offer(batch, type_);
     const int width = window_.width();
     if (window_.fixed) {
       to_fixed_point(batch);

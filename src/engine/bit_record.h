@@ -2,9 +2,11 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/sha256.h"
 #include "bitassay/output_file.h"
+#include "bitassay/result.h"
 #include "engine/sequence_reader.h"
 
 namespace bitassay::engine {
@@ -12,19 +14,39 @@ namespace bitassay::engine {
 // The hash of the bits tested, and a copy of them if asked for. The last byte is padded with zeros.
 class BitRecord {
  public:
-  explicit BitRecord(const std::string& copy_path);
+  explicit BitRecord(const std::string& copy_path = {});
 
-  // In the input's order.
-  void add(const Chunk& chunk);
+  // `count` bits, from `offset` bits into `bytes`.
+  void add(std::span<const std::uint8_t> bytes, std::uint64_t offset, std::uint64_t count);
   // Completes the copy, and returns the hash.
   std::string finish();
+  [[nodiscard]] const std::vector<std::uint8_t>& picture() const { return picture_; }
 
  private:
   void write(std::span<const std::uint8_t> bytes);
 
   Sha256 hash_;
   std::optional<OutputFile> copy_;
-  std::optional<std::uint8_t> partial_byte_;
+  std::vector<std::uint8_t> picture_;
+  std::vector<std::uint8_t> shifted_;
+  std::uint8_t partial_byte_ = 0;
+  int partial_bits_ = 0;
+};
+
+// The hashes that `count` shards of a run would give.
+class PartHashes {
+ public:
+  PartHashes(std::uint64_t count, std::uint64_t sequences);
+
+  // In the input's order.
+  void add(const Chunk& chunk);
+  std::vector<Part> finish() { return std::move(parts_); }
+
+ private:
+  Shard current_;
+  std::uint64_t sequences_;
+  std::optional<BitRecord> record_;
+  std::vector<Part> parts_;
 };
 
 }  // namespace bitassay::engine

@@ -1,7 +1,5 @@
 #include "engine/pipeline.h"
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 
@@ -10,10 +8,9 @@
 #include "engine/bit_record.h"
 #include "engine/machine.h"
 #include "engine/plan.h"
+#include "engine/replay.h"
 #include "engine/sequence_reader.h"
 #include "engine/totals.h"
-#include "kernels/window_sample.h"
-#include "stats/verdict.h"
 
 namespace bitassay::engine {
 namespace {
@@ -40,7 +37,10 @@ struct Worker {
         job.p_values.insert(job.p_values.end(), outcomes.rows.begin(), outcomes.rows.end());
       }
     }
-    if (blank.replay) windows.add(chunk.whole_bytes(), chunk.begin / 8);
+    if (blank.replay) {
+      windows.add({chunk.bytes.data(), chunk.whole_bytes().size() + chunk.lookahead_bytes},
+                  chunk.begin / 8);
+    }
   }
 
   BitVector bits;
@@ -49,20 +49,6 @@ struct Worker {
   Totals totals;
   kernels::WindowSample windows;
 };
-
-Replay summarise(const kernels::WindowSample& sample) {
-  Replay replay{.windows = sample.windows_seen()};
-  for (const auto& entry : sample.entries()) {
-    ++replay.sampled;
-    if (entry.count == 1) continue;
-    if (replay.repeated++ == 0 || entry.offsets[1] < replay.repeat_offset) {
-      replay.first_offset = entry.offsets[0];
-      replay.repeat_offset = entry.offsets[1];
-    }
-    replay.repeats += entry.count - 1;
-  }
-  return replay;
-}
 
 void check_p_value_limit(const Result& result, std::uint64_t sequences) {
   const std::uint64_t most = kMaxKeptPValues / result.rows.size();
@@ -82,6 +68,7 @@ void test_all(SequenceReader& reader, BitRecord& record, const Plan& plan, const
   // The last stage is in order, so a job's place in this ring is free when its turn comes again.
   std::vector<Job> jobs(threads == 1 ? 1 : 3 * threads);
   std::size_t started = 0;
+  PartHashes parts(settings.hashed_parts, reader.sequences_in_all().value_or(0));
 
   const auto read = [&](tbb::flow_control& flow) {
     Job* job = &jobs[started++ % jobs.size()];
@@ -89,7 +76,9 @@ void test_all(SequenceReader& reader, BitRecord& record, const Plan& plan, const
     return job;
   };
   const auto hash = [&](Job* job) {
-    record.add(job->chunk);
+    const Chunk& chunk = job->chunk;
+    record.add(chunk.bytes, chunk.begin % 8, chunk.end - chunk.begin);
+    parts.add(chunk);
     return job;
   };
   const auto test = [&](Job* job) {
@@ -104,11 +93,7 @@ void test_all(SequenceReader& reader, BitRecord& record, const Plan& plan, const
     if (settings.on_progress) settings.on_progress({job->chunk.end, reader.bits_to_read()});
   };
 
-  std::optional<tbb::global_control> more_threads_than_cores;
-  if (threads > tbb::info::default_concurrency()) {
-    more_threads_than_cores.emplace(tbb::global_control::max_allowed_parallelism, threads);
-  }
-  tbb::task_arena(threads).execute([&] {
+  with_threads(threads, [&] {
     constexpr auto kInOrder = tbb::filter_mode::serial_in_order;
     tbb::parallel_pipeline(jobs.size(),
                            tbb::make_filter<void, Job*>(kInOrder, read) &
@@ -124,34 +109,20 @@ void test_all(SequenceReader& reader, BitRecord& record, const Plan& plan, const
     all.windows.merge(worker.windows);
   }
   all.totals.store(result);
+  result.parts = parts.finish();
   if (result.replay) result.replay = summarise(all.windows);
+  if (settings.shard) result.shard = {*reader.sequences_in_all(), all.windows.pack()};
 }
 
 }  // namespace
 
-Result run(Source& source, const Settings& settings, std::span<const TestKind> kinds) {
-  const std::vector<Choice> choices = select_tests(settings, kinds);
-  const std::string platform = describe_platform();
-  BitRecord record(settings.save_bits);
+Result test_sequences(Source& source, const Settings& settings, std::span<const Choice> choices,
+                      BitRecord& record) {
   SequenceReader reader(source, settings);
   const Plan plan(settings, reader.bits(), choices);
   Result result = plan.blank();
   check_p_value_limit(result, reader.planned().value_or(0));
-  result.time = utc_now();
-  result.platform = platform;
-
   test_all(reader, record, plan, settings, result);
-  result.sha256 = record.finish();
-
-  result.source = source.info;
-  result.files = source.files();
-  stats::judge(result);
-  if (result.verdict.of == 0) {
-    fail(
-        "{} applied to none of the sequences, so there is no verdict; give more or longer "
-        "sequences, or add tests",
-        result.rows.front().test);
-  }
   return result;
 }
 

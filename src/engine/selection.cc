@@ -9,9 +9,17 @@
 namespace bitassay::engine {
 namespace {
 
-void check_ranges(const Settings& settings) {
-  if (const std::uint64_t bits = settings.bits.value_or(1); bits < 1 || bits > kMaxBits) {
-    fail("--bits is {}; give 1 to {}", with_commas(bits), with_commas(kMaxBits));
+void check_ranges(const Settings& settings, std::uint64_t most_bits) {
+  if (const std::uint64_t bits = settings.bits.value_or(1); bits < 1 || bits > most_bits) {
+    fail("--bits is {}; give 1 to {}", with_commas(bits), with_commas(most_bits));
+  }
+  if (const std::uint64_t span = settings.span.value_or(1); span < 1 || span > kMaxSpan) {
+    fail("--span is {}; give 1 to 2^36 bits", with_commas(span));
+  }
+  if (const Shard shard = settings.shard.value_or(Shard{});
+      shard.index >= shard.count || shard.count > kMaxShards) {
+    fail("--shard is {}/{}; give K/N, with K from 0 to N - 1 and N at most {}", shard.index,
+         shard.count, with_commas(kMaxShards));
   }
   if (const std::uint64_t count = settings.sequences.value_or(1);
       count < 1 || (count > kMaxSequences && count != kAllSequences)) {
@@ -62,7 +70,6 @@ void set_parameter(std::vector<Choice>& choices, std::span<const TestKind> kinds
 }  // namespace
 
 std::vector<Choice> select_tests(const Settings& settings, std::span<const TestKind> kinds) {
-  check_ranges(settings);
   for (const std::string& name : settings.tests) {
     if (std::ranges::none_of(kinds, [&](const TestKind& kind) {
           return boost::iequals(name, kind.name) || boost::iequals(name, kind.battery);
@@ -77,9 +84,20 @@ std::vector<Choice> select_tests(const Settings& settings, std::span<const TestK
   };
   std::vector<Choice> choices;
   for (const TestKind& kind : kinds) {
-    if (settings.tests.empty() || asked_for(kind.name) || asked_for(kind.battery)) {
+    if ((settings.tests.empty() && !kind.has_own_span) || asked_for(kind.name) ||
+        asked_for(kind.battery)) {
       choices.push_back({.kind = &kind, .named = asked_for(kind.name)});
     }
+  }
+  const auto extended = std::size_t(std::ranges::count_if(choices, &Choice::has_own_span));
+  check_ranges(settings, extended == choices.size() ? kMaxSpan : kMaxBits);
+  if (extended == 0 && settings.span)
+    fail("--span is for the extended battery; add --tests extended");
+  if (extended > 0 && settings.shard) {
+    fail("the extended battery has no sequences to share among shards; run it without --shard");
+  }
+  if (extended == choices.size() && settings.rule == Rule::kNist) {
+    fail("NIST's rule does not apply to the extended battery; leave out --verdict nist");
   }
   for (const auto& [name, value] : settings.parameters) set_parameter(choices, kinds, name, value);
   return choices;

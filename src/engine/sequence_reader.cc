@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "bits/words.h"
+#include "kernels/window_sample.h"
 
 namespace bitassay::engine {
 namespace {
@@ -36,21 +37,52 @@ SequenceReader::SequenceReader(Source& source, const Settings& settings)
     most_ = std::min(most_, *size / bits_);
     fewest_ = most_;
   }
+  stop_ = most_;
+  if (settings.shard) start_shard(*settings.shard);
+}
+
+void SequenceReader::start_shard(const Shard& shard) {
+  if (!sequences_in_all()) {
+    fail("the length of {} is not known beforehand, and shards need it; give --sequences a number",
+         source_.info.name);
+  }
+  if (shard.count > most_) {
+    fail("{} cannot make {} shards; give fewer shards or more --sequences",
+         count_of(most_, "sequence"), shard.count);
+  }
+  done_ = first_ = shard.first_of(most_);
+  stop_ = shard.end_of(most_);
+  for (std::uint64_t dropped = 0; dropped < first_ * bits_ / 8;) {
+    const std::uint64_t step = std::min(first_ * bits_ / 8 - dropped, kChunkBits / 8);
+    read_up_to(8 * (dropped += step));
+    if (ended_) check_enough(bits_read_);
+    pending_.erase(pending_.begin(), pending_.begin() + std::ptrdiff_t(step));
+    if (settings_.on_progress) settings_.on_progress({bits_read_, bits_to_read()});
+  }
+}
+
+std::optional<std::uint64_t> SequenceReader::sequences_in_all() const {
+  return fewest_ == most_ ? std::optional(most_) : std::nullopt;
 }
 
 std::optional<std::uint64_t> SequenceReader::planned() const {
-  return most_ == kAllSequences ? std::nullopt : std::optional(most_);
+  return stop_ == kAllSequences ? std::nullopt : std::optional(stop_ - first_);
 }
 
 std::optional<std::uint64_t> SequenceReader::bits_to_read() const {
   if (source_.info.supply == Supply::kFile) return source_.info.size;
-  return most_ == kAllSequences ? std::nullopt : std::optional(most_ * bits_);
+  return stop_ == kAllSequences ? std::nullopt : std::optional(stop_ * bits_);
 }
 
 bool SequenceReader::next(Chunk& chunk) {
-  const std::uint64_t wanted =
-      std::min(std::clamp<std::uint64_t>(kChunkBits / bits_, 1, kMostInChunk), most_ - done_);
-  read_up_to((done_ + wanted) * bits_);
+  const auto full = std::clamp<std::uint64_t>(kChunkBits / bits_, 1, kMostInChunk);
+  const std::uint64_t unsharded_end = std::min(done_ - done_ % full + full, most_);
+  const std::uint64_t wanted = std::min(unsharded_end, stop_) - done_;
+  if (wanted == 0) return false;
+  const std::uint64_t end = (done_ + wanted) * bits_;
+  chunk.lookahead_bytes =
+      std::min(unsharded_end * bits_ / 8 - end / 8, kernels::WindowSample::kWindowBytes - 1);
+  read_up_to(std::max(end, 8 * (end / 8 + chunk.lookahead_bytes)));
   if (ended_) check_enough(bits_read_);
   chunk.first = done_;
   chunk.count = std::min(wanted, bits_read_ / bits_ - done_);
@@ -72,7 +104,8 @@ std::optional<std::uint64_t> SequenceReader::finish() {
     ended_ = got < kChunkBits;
     if (settings_.on_progress) settings_.on_progress({bits_read_, bits_to_read()});
   }
-  return ended_ ? std::optional(bits_read_ - done_ * bits_) : std::nullopt;
+  return ended_ ? std::optional(bits_read_ - sequences_in_all().value_or(done_) * bits_)
+                : std::nullopt;
 }
 
 void SequenceReader::read_up_to(std::uint64_t end) {

@@ -1,7 +1,11 @@
 #include "kernels/rank.h"
 
 #include <algorithm>
+#include <bit>
+#include <vector>
 
+#include "bits/words.h"
+#include "kernels/aligned_buffer.h"
 #include "kernels/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -50,6 +54,38 @@ RankCounts count_ranks(BitView bits) {
   return counts;
 }
 
+// Each row is reduced by those before it, and then stands for its first remaining column.
+int large_rank(std::span<const std::uint64_t> matrix, int side) {
+  constexpr std::size_t kMaxLanes = 8;
+  const hn::CappedTag<std::uint64_t, kMaxLanes> d;
+  const std::size_t words = side / 64;
+  const std::size_t pitch = round_up(words, kMaxLanes);
+  AlignedBuffer<std::uint64_t> rows(side * pitch);
+  std::vector<const std::uint64_t*> pivots(side);
+  int rank = 0;
+  for (int i = 0; i < side; ++i) {
+    std::uint64_t* row = &rows[rank * pitch];
+    std::copy_n(&matrix[i * words], words, row);
+    bool is_new = false;
+    for (std::size_t at = 0; at < words && !is_new; ++at) {
+      for (std::uint64_t word = row[at]; word != 0 && !is_new;) {
+        const std::uint64_t*& pivot = pivots[64 * at + std::countr_zero(word)];
+        is_new = pivot == nullptr;
+        if (is_new) {
+          pivot = row;
+          break;
+        }
+        word ^= pivot[at];
+        for (std::size_t j = at - at % hn::Lanes(d); j < words; j += hn::Lanes(d)) {
+          hn::Store(hn::Xor(hn::Load(d, row + j), hn::Load(d, pivot + j)), d, row + j);
+        }
+      }
+    }
+    rank += int(is_new);
+  }
+  return rank;
+}
+
 }  // namespace bitassay::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -57,6 +93,11 @@ HWY_AFTER_NAMESPACE();
 namespace bitassay::kernels {
 
 HWY_EXPORT(count_ranks);
+HWY_EXPORT(large_rank);
+
+int large_rank(std::span<const std::uint64_t> matrix, int side) {
+  return BITASSAY_DISPATCH(large_rank)(matrix, side);
+}
 
 RankCounts count_ranks(BitView bits) { return BITASSAY_DISPATCH(count_ranks)(bits); }
 

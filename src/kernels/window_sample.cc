@@ -1,8 +1,10 @@
 #include "kernels/window_sample.h"
 
 #include <algorithm>
+#include <boost/endian/arithmetic.hpp>
 #include <boost/endian/conversion.hpp>
 
+#include "bitassay/error.h"
 #include "kernels/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -82,6 +84,32 @@ std::vector<WindowSample::Entry> WindowSample::entries() const {
     kept.resize(kSize);
   }
   return kept;
+}
+
+std::string WindowSample::pack() const {
+  std::vector<Entry> sorted = entries();
+  std::ranges::sort(sorted, {}, &Entry::key);
+  std::vector<boost::endian::big_uint64_t> words;
+  for (const auto& [key, count, offsets] : sorted) {
+    words.insert(words.end(), {key.first, key.second, count, offsets[0], offsets[1]});
+  }
+  return {reinterpret_cast<const char*>(words.data()), 8 * words.size()};
+}
+
+WindowSample WindowSample::unpack(std::string_view packed, std::uint64_t windows_seen) {
+  constexpr std::size_t kEntryBytes = 40;
+  if (packed.size() % kEntryBytes != 0 || packed.size() > kSize * kEntryBytes) {
+    throw Error("a shard's replay sample is damaged; run that shard again");
+  }
+  WindowSample sample;
+  sample.windows_seen_ = windows_seen;
+  for (; !packed.empty(); packed.remove_prefix(kEntryBytes)) {
+    const auto word = [&](std::size_t i) {
+      return boost::endian::load_big_u64(reinterpret_cast<const std::uint8_t*>(&packed[8 * i]));
+    };
+    sample.insert({{word(0), word(1)}, word(2), {word(3), word(4)}});
+  }
+  return sample;
 }
 
 void WindowSample::insert(const Entry& entry) {

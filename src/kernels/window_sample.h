@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -33,6 +34,10 @@ class WindowSample {
   [[nodiscard]] std::uint64_t windows_seen() const { return windows_seen_; }
   // At most kSize, in no order.
   [[nodiscard]] std::vector<Entry> entries() const;
+
+  // For a shard's result. unpack() throws at anything that pack() did not write.
+  [[nodiscard]] std::string pack() const;
+  static WindowSample unpack(std::string_view packed, std::uint64_t windows_seen);
 
  private:
   void insert(const Entry& entry);

@@ -67,6 +67,13 @@ double linear_complexity_probability(int block, int complexity) {
   return std::ldexp(1.0, log_blocks - block);
 }
 
+// Of the 2^n sequences, 2^min(2L - 1, 2n - 2L) have complexity L > 0 (Rueppel).
+double linear_complexity_p_value(std::int64_t bits, std::int64_t complexity) {
+  const std::int64_t exponent =
+      2 * complexity <= bits ? 2 * complexity + 1 - bits : bits - 2 * complexity + 2;
+  return std::min(1.0, 2 * (std::exp2(double(exponent)) + std::exp2(double(-bits))) / 3);
+}
+
 std::vector<double> visit_classes(int x) {
   const double reach = 1 / (2.0 * std::abs(x));  // Also the chance of not coming back to x.
   std::vector<double> chances{1 - reach};

@@ -16,6 +16,9 @@ double rank_probability(int side, int rank);
 
 double linear_complexity_probability(int block, int complexity);
 
+// Twice the smaller tail of that law, at most 1.
+double linear_complexity_p_value(std::int64_t bits, std::int64_t complexity);
+
 // A cycle of the walk visits x 0, 1, 2, 3, 4, or 5 and more times.
 std::vector<double> visit_classes(int x);
 

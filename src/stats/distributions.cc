@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <vector>
 
 namespace bitassay::stats {
 namespace {
@@ -54,6 +55,72 @@ double log_binomial_tail(std::uint64_t k, std::uint64_t n, double p) {
   if (tail > 1e-300) return std::log(tail);
   return -hits * std::log(hits / (trials * p)) -
          (k == n ? 0 : misses * std::log(misses / (trials * (1 - p))));
+}
+
+double poisson_tail(std::uint64_t count, double mean) {
+  return count == 0 ? 1 : boost::math::gamma_p(double(count), mean, Policy());
+}
+
+double poisson_p_value(std::uint64_t count, double mean) {
+  return allowing_for(2, double(count) > mean
+                             ? poisson_tail(count, mean)
+                             : chi_square_p_value(2 * mean, 2 * double(count + 1)));
+}
+
+double fair_coin_p_value(std::uint64_t heads, std::uint64_t tosses) {
+  return allowing_for(2, std::exp(log_binomial_tail(std::max(heads, tosses - heads), tosses, 0.5)));
+}
+
+double fisher_p_value(std::uint64_t hits, std::uint64_t trials, std::uint64_t other_hits,
+                      std::uint64_t other_trials) {
+  if (double(hits) * double(other_trials) < double(other_hits) * double(trials)) {
+    std::swap(hits, other_hits);
+    std::swap(trials, other_trials);
+  }
+  const auto log_choose = [](std::uint64_t n, std::uint64_t k) {
+    const auto log_factorial = [](std::uint64_t m) {
+      return boost::math::lgamma(double(m + 1), Policy());
+    };
+    return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
+  };
+  const double log_first = log_choose(trials, hits) + log_choose(other_trials, other_hits) -
+                           log_choose(trials + other_trials, hits + other_hits);
+  // The hypergeometric tail, in units of its first term: each step moves a hit to the first sample.
+  double tail = 1;
+  for (double term = 1; hits < trials && other_hits > 0 && term > 1e-12 * tail;
+       ++hits, --other_hits) {
+    term *= double(trials - hits) * double(other_hits) /
+            (double(hits + 1) * double(other_trials - other_hits + 1));
+    tail += term;
+  }
+  return allowing_for(2, std::exp(log_first) * tail);
+}
+
+double kolmogorov_p_value(double x) {
+  if (x < 0.2) return 1;  // To 12 digits, and the series is slow there.
+  double p = 0;
+  for (int k = 40; k >= 1; --k) p = 2 * std::exp(-2 * k * k * x * x) - p;
+  return std::min(p, 1.0);
+}
+
+double independence_p_value(std::span<const std::uint32_t> cells, std::size_t columns) {
+  std::vector<double> row_sums(cells.size() / columns);
+  std::vector<double> column_sums(columns);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    row_sums[i / columns] += cells[i];
+    column_sums[i % columns] += cells[i];
+  }
+  const double total = std::reduce(row_sums.begin(), row_sums.end());
+  double statistic = 0;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const double expected = row_sums[i / columns] * column_sums[i % columns] / total;
+    if (expected > 0) statistic += (cells[i] - expected) * (cells[i] - expected) / expected;
+  }
+  const auto degrees_in = [](const std::vector<double>& sums) {
+    return double(std::ssize(sums) - std::ranges::count(sums, 0.0) - 1);
+  };
+  const double degrees = degrees_in(row_sums) * degrees_in(column_sums);
+  return degrees > 0 ? chi_square_p_value(statistic, degrees) : 1;
 }
 
 }  // namespace bitassay::stats

@@ -19,4 +19,23 @@ double pearson_p_value(std::span<const std::uint64_t> counts,
 // beyond that Chernoff's upper bound, which still orders the evidence.
 double log_binomial_tail(std::uint64_t k, std::uint64_t n, double p);
 
+// Twice the smaller tail, at most 1.
+double poisson_p_value(std::uint64_t count, double mean);
+double fair_coin_p_value(std::uint64_t heads, std::uint64_t tosses);
+// Fisher's exact test, likewise, that two samples have the same chance of a hit.
+double fisher_p_value(std::uint64_t hits, std::uint64_t trials, std::uint64_t other_hits,
+                      std::uint64_t other_trials);
+
+// P(X >= count) for a Poisson X.
+double poisson_tail(std::uint64_t count, double mean);
+
+// P(sup |B| >= x) for a Brownian bridge B.
+double kolmogorov_p_value(double x);
+
+// Pearson's test that a table's rows and columns are independent. Empty ones do not count.
+double independence_p_value(std::span<const std::uint32_t> cells, std::size_t columns);
+
+// For the least of several p-values, however they depend on one another.
+inline double allowing_for(double looks, double p) { return p * looks < 1 ? p * looks : 1; }
+
 }  // namespace bitassay::stats

@@ -56,6 +56,13 @@ Finding describe(const Row& row, std::size_t cut, bool too_many, std::uint64_t s
   return finding;
 }
 
+Finding describe(const Row& extended_row) {
+  return {.test = extended_row.test,
+          .label = extended_row.spec.label,
+          .symptom = symptom(extended_row.spec.symptoms, extended_row.tally.worst_lean),
+          .evidence = extended_row.evidence};
+}
+
 Finding describe(const PooledSum& sum) {
   const auto trials = double(sum.trials);
   const double excess = double(sum.count) / trials - 0.5;

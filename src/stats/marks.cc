@@ -58,4 +58,9 @@ Mark mark(const Tally& tally, Method method, double alpha) {
   return result;
 }
 
+Mark mark(const Row& row, const Settings& settings) {
+  if (row.extended) return {.uniformity = std::nullopt, .bad_proportion = row.failed};
+  return mark(row.tally, settings.method, settings.alpha);
+}
+
 }  // namespace bitassay

@@ -62,17 +62,30 @@ void weigh_evidence(Result& result) {
   const double limit = std::log(result.settings.false_alarm_rate);
   double least = 0;
   std::multimap<double, Finding> ranked;
+  const std::size_t sequence_rows = result.sequence_rows().size();
+  // Two batteries have half of the rate each.
+  const double split =
+      sequence_rows > 0 && sequence_rows < result.rows.size() ? std::numbers::ln2 : 0;
   const auto fails = [&](double log_p) {
-    least = std::min(least, log_p);
-    return log_p <= limit;
+    least = std::min(least, log_p + split);
+    return log_p + split <= limit;
   };
   const auto report = [&](Finding finding, double log_p, double strength) {
-    finding.p_value = std::exp(log_p);
+    finding.p_value = std::exp(log_p + split);
     ranked.emplace(strength, std::move(finding));
   };
 
-  for (Row& row : result.rows) {
-    const auto [log_p, cut, too_many] = weigh(row, result.rows.size());
+  std::map<std::string_view, double> rows_in_test;
+  for (const Row& row : result.extended_rows()) ++rows_in_test[row.test];
+  for (Row& row : std::span(result.rows).subspan(sequence_rows)) {
+    // The tests share evenly, and so do a test's rows.
+    const double log_p =
+        std::log(row.tally.corrected.least * rows_in_test[row.test] * double(rows_in_test.size()));
+    row.failed = fails(log_p);
+    if (row.failed) report(describe(row), log_p, log_p);
+  }
+  for (Row& row : std::span(result.rows).first(sequence_rows)) {
+    const auto [log_p, cut, too_many] = weigh(row, sequence_rows);
     row.failed = fails(log_p);
     if (row.failed) report(describe(row, cut, too_many, result.bits), log_p, log_p);
   }
@@ -98,11 +111,13 @@ double count_marks(Result& result) {
   std::map<std::string_view, bool> test_is_marked;
   std::map<std::uint64_t, double> chance_by_total;
   double no_mark = 1;
-  for (const Row& row : result.rows) {
+  const std::span<const Row> by_sequence = result.sequence_rows();
+  for (const Row& row : by_sequence.empty() ? result.extended_rows() : by_sequence) {
     const std::uint64_t total = row.tally.total;
     if (total == 0) continue;
-    const bool flagged = mark(row.tally, settings.method, settings.alpha).flagged();
+    const bool flagged = mark(row, settings).flagged();
     test_is_marked[row.test] |= flagged;
+    if (row.extended) continue;
     verdict.marked_rows += int(flagged);
     if (!chance_by_total.contains(total)) {
       chance_by_total[total] = chance_of_mark(total, settings.method, settings.alpha);
@@ -123,7 +138,8 @@ void judge(Result& result) {
   weigh_evidence(result);
   const double nist_rule_rate = count_marks(result);
   if (result.settings.rule == Rule::kNist) {
-    verdict.passed = verdict.marked_rows == 0;
+    verdict.passed =
+        verdict.marked_rows == 0 && std::ranges::none_of(result.extended_rows(), &Row::failed);
     verdict.false_alarm_rate = nist_rule_rate;
     verdict.approximate = true;
   } else {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "bitassay/test.h"
+
+// Tests for the weak generators that SP 800-22 passes. docs/extended.md describes each.
+namespace bitassay::extended {
+
+TestKind bit_complexity();
+TestKind birthday_spacings();
+TestKind collisions();
+TestKind hamming_weights();
+TestKind gaps();
+TestKind large_rank();
+TestKind value_dependence();
+// `reference` opens the same cryptographic stream of 64-bit words each time.
+TestKind critic(std::function<std::unique_ptr<ValueSource>()> reference);
+
+}  // namespace bitassay::extended
