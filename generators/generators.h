@@ -17,6 +17,7 @@ GeneratorKind aes_ctr();
 GeneratorKind os();
 GeneratorKind wgan();
 GeneratorKind cosine();
+GeneratorKind rns();
 GeneratorKind minstd();
 GeneratorKind randu();
 GeneratorKind drand48();

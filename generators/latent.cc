@@ -31,6 +31,10 @@ void LatentTile::draw(boost::random::mt19937& engine) {
   std::ranges::generate(words_, std::ref(engine));
 }
 
+void LatentTile::set_first(std::span<const std::uint32_t> words) {
+  std::ranges::copy(words, words_.begin());
+}
+
 void LatentTile::expand(std::span<float> tile) const {
   std::array<std::uint32_t, kTile> phases{};
   std::array<float, kTile> cosines{};

@@ -19,6 +19,7 @@ class LatentTile {
   LatentTile(Latent kind, std::size_t width);
 
   void draw(boost::random::mt19937& engine);
+  void set_first(std::span<const std::uint32_t> words);
   // Fills an nn::kTile of vectors.
   void expand(std::span<float> tile) const;
 

@@ -26,8 +26,11 @@ class NetworkValues final : public ValueSource {
         feedback_(feedback),
         evaluators_(std::cref(model_.network)),
         tile_values_(kTile * model_.network.outputs()) {
-    type = {.width = 32, .is_float = true};
     const nn::Network& network = model_.network;
+    type = {.width = 32, .is_float = true, .block = network.outputs()};
+    if (latent == Latent::kCosine && !feedback) {
+      mapping = {UINT64_MAX, [this](std::uint64_t words) { return map(words); }};
+    }
     if (feedback && network.inputs() != network.outputs()) {
       fail("feedback needs as many outputs as inputs, and this model has {} and {}",
            network.outputs(), network.inputs());
@@ -53,6 +56,19 @@ class NetworkValues final : public ValueSource {
   }
 
  private:
+  // The input is the two words of a cosine seed.
+  std::vector<std::uint64_t> map(std::uint64_t words) {
+    LatentTile latent(Latent::kCosine, model_.network.inputs());
+    latent.set_first(std::array{std::uint32_t(words >> 32), std::uint32_t(words)});
+    nn::Evaluator& evaluator = evaluators_.local();
+    latent.expand(evaluator.input());
+    const std::span<const float> tile = evaluator.run();
+    std::vector<std::uint64_t> outputs;
+    for (std::size_t i = 0; i < tile.size(); i += kTile)
+      outputs.push_back(std::bit_cast<std::uint32_t>(tile[i]));
+    return outputs;
+  }
+
   void refill() {
     for (LatentTile& latent : latents_) latent.draw(engine_);
     // Isolated, or a thread that waits here could take up a whole sequence's tests meanwhile.

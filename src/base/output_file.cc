@@ -91,6 +91,12 @@ void write_file(const std::string& path, std::string_view text) {
   file.commit();
 }
 
+void make_folder(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) fail("cannot use '{}' as a folder: {}; choose another path", path, error.message());
+}
+
 void OutputFile::fail() const {
   bitassay::fail("cannot write '{}': {}; choose another path", path_, std::strerror(errno));
 }

@@ -1,12 +1,25 @@
 #include "bitassay/catalog.h"
 
+#include <algorithm>
+
 #include "bitassay/run.h"
-#include "engine/pipeline.h"
+#include "engine/run.h"
 #include "engine/selection.h"
+#include "extended/battery.h"
 #include "generators.h"
+#include "keystream.h"
 #include "sp800_22/battery.h"
 
 namespace bitassay {
+
+namespace {
+
+std::unique_ptr<ValueSource> reference_stream() {
+  constexpr std::uint64_t kKey = 0x6372697469632121;
+  return generators::keystream(generators::Cipher::kAes128, kKey);
+}
+
+}  // namespace
 
 const Catalog& Catalog::built_in() {
   static const Catalog kBuiltIn{
@@ -28,15 +41,23 @@ const Catalog& Catalog::built_in() {
               sp800_22::random_excursions_variant(),
               sp800_22::serial(),
               sp800_22::linear_complexity(),
+              extended::bit_complexity(),
+              extended::birthday_spacings(),
+              extended::collisions(),
+              extended::hamming_weights(),
+              extended::gaps(),
+              extended::large_rank(),
+              extended::value_dependence(),
+              extended::critic(reference_stream),
           },
       .generators = {
           generators::mt19937(),         generators::mt19937_64(),   generators::pcg32(),
           generators::pcg64(),           generators::xoshiro256pp(), generators::xoroshiro128plus(),
           generators::xorshift128plus(), generators::splitmix64(),   generators::chacha20(),
           generators::aes_ctr(),         generators::os(),           generators::wgan(),
-          generators::cosine(),          generators::minstd(),       generators::randu(),
-          generators::drand48(),         generators::lcg64(),        generators::biased(),
-          generators::correlated(),
+          generators::cosine(),          generators::rns(),          generators::minstd(),
+          generators::randu(),           generators::drand48(),      generators::lcg64(),
+          generators::biased(),          generators::correlated(),
       }};
   return kBuiltIn;
 }
@@ -45,6 +66,11 @@ const char* version() { return BITASSAY_VERSION; }
 
 void check_settings(const Settings& settings, const Catalog& catalog) {
   engine::select_tests(settings, catalog.tests);
+}
+
+bool tests_sequences(const Settings& settings, const Catalog& catalog) {
+  return !std::ranges::all_of(engine::select_tests(settings, catalog.tests),
+                              &engine::Choice::has_own_span);
 }
 
 Result run(Source& source, const Settings& settings, const Catalog& catalog) {

@@ -24,6 +24,8 @@ std::unique_ptr<ValueSource> start(const GeneratorKind& kind, Options& options) 
   if (!as) return values;
   if (as != "f32" && as != "f64") fail("as is '{}'; give f32 or f64", *as);
   if (values->type.is_float) fail("{} gives floats already; leave out as={}", kind.name, *as);
+  if (values->type.range != 0)
+    fail("as={} needs values whose range is a power of two; leave it out", *as);
   return uniform_floats(std::move(values), as == "f32" ? 32 : 64);
 }
 
@@ -38,16 +40,20 @@ template <class Stream>
 std::unique_ptr<Stream> identify(std::unique_ptr<Stream> stream, SourceSpec spec,
                                  Options& options) {
   SourceInfo& info = stream->info;
-  const auto name = options.text("name");
-  options.reject_unasked(
-      info.read_as.empty() ? info.name : fmt::format("{} (read as {})", info.name, info.read_as));
-  info.name = name.value_or(info.name);
+  finish_opening(info, options);
   spec.options = options.values();
   info.spec = std::move(spec);
   return stream;
 }
 
 }  // namespace
+
+void finish_opening(SourceInfo& info, Options& options) {
+  const auto name = options.text("name");
+  options.reject_unasked(
+      info.read_as.empty() ? info.name : fmt::format("{} (read as {})", info.name, info.read_as));
+  info.name = name.value_or(info.name);
+}
 
 std::unique_ptr<ValueSource> open_generator(const SourceSpec& spec, Options& options,
                                             const Catalog& catalog) {

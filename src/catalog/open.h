@@ -10,4 +10,7 @@ namespace bitassay {
 std::unique_ptr<ValueSource> open_generator(const SourceSpec& spec, Options& options,
                                             const Catalog& catalog);
 
+// Gives the stream its `name=`, and throws at any option that nothing has asked for.
+void finish_opening(SourceInfo& info, Options& options);
+
 }  // namespace bitassay

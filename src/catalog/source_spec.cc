@@ -37,6 +37,8 @@ SourceSpec parse_source(std::string_view text, const Catalog& catalog) {
   if (!is_generator && !(has_colon && (kind == "file" || kind == "exec" || kind == "plugin"))) {
     if (boost::iends_with(text, ".onnx"))
       return {.kind = "wgan", .options = {{"model", std::string(text)}}};
+    if (boost::iends_with(text, ".rns"))
+      return {.kind = "rns", .options = {{"model", std::string(text)}}};
     return {.paths = {std::string(text)}};
   }
   if (std::error_code ignored; !has_colon && std::filesystem::is_regular_file(text, ignored)) {

@@ -8,6 +8,10 @@
 namespace bitassay::input {
 namespace {
 
+// Random bits written as text shrink some 20 times at most. A stuck source's main job still fits.
+constexpr std::uint64_t kMostExpansion = 200;
+constexpr std::uint64_t kFreeExpansion = 128 << 20;
+
 // Several compressed streams in a row are one, as they are to gzip and zstd themselves.
 class Decompressor : public ByteStream {
  public:
@@ -25,8 +29,16 @@ class Decompressor : public ByteStream {
         made = inflate_some(unread_, out, between_streams_);
       if (made > 0 || !unread_.empty()) continue;
       unread_ = std::span(buffer_).first(input_->read_some(buffer_));
+      taken_ += unread_.size();
       if (unread_.empty() && between_streams_) break;
       if (unread_.empty()) damaged("it ends early");
+    }
+    made_ += made;
+    if (made_ > kFreeExpansion && made_ / kMostExpansion > taken_) {
+      fail(
+          "{} expands more than {} times, which random bits never do, and past {} MiB, which is "
+          "the limit for that; to test it anyway, decompress it first",
+          info.name, kMostExpansion, kFreeExpansion >> 20);
     }
     return made;
   }
@@ -50,6 +62,8 @@ class Decompressor : public ByteStream {
   std::vector<std::uint8_t> buffer_ = std::vector<std::uint8_t>(1 << 16);
   std::span<const std::uint8_t> unread_;
   bool between_streams_ = true;
+  std::uint64_t taken_ = 0;
+  std::uint64_t made_ = 0;
 };
 
 class Gzip final : public Decompressor {

@@ -28,6 +28,7 @@ class Joined : public Base {
       all.name = fmt::format("{} and {} more", first_name_, waiting_.size());
       if (all.read_as.find(part.read_as) == std::string::npos) all.read_as += "; " + part.read_as;
       all.size = all.size && part.size ? std::optional(*all.size + *part.size) : std::nullopt;
+      if (part.word_bits != all.word_bits) all.word_bits = 0;
       if (part.supply != Supply::kFile) all.supply = part.supply;
     }
     if (part.supply == Supply::kFile) checked.reset();

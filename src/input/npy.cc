@@ -21,8 +21,11 @@ std::string field(const std::string& header, const char* pattern, const std::str
   return match[1];
 }
 
-Format parse_type(const std::string& type, const std::string& name) {
-  if (!std::regex_match(type, std::regex(R"([<>|=](b1|[ui][1248]|f[248])|<f16)"))) {
+}  // namespace
+
+Format parse_numpy_type(const std::string& type, const std::string& name) {
+  static const std::regex kKnown(R"([<>|=](b1|[ui][1248]|f[248])|<f16)");
+  if (!std::regex_match(type, kKnown)) {
     fail("{} holds NumPy type '{}'; save integers, booleans or floats", name, printable(type));
   }
   return {.name = "npy",
@@ -32,8 +35,6 @@ Format parse_type(const std::string& type, const std::string& name) {
           .is_signed = type[1] == 'i',
           .big_endian = type[0] == '>'};
 }
-
-}  // namespace
 
 RawLayout read_npy_header(Input& input) {
   const std::string& name = input.info.name;
@@ -48,7 +49,7 @@ RawLayout read_npy_header(Input& input) {
   if (header.size() < length) fail("{} has a damaged NumPy header; save it again", name);
   input.skip(length);
 
-  RawLayout layout{parse_type(field(header, R"('descr':\s*'([^']*)')", name), name)};
+  RawLayout layout{parse_numpy_type(field(header, R"('descr':\s*'([^']*)')", name), name)};
   const std::string shape = field(header, R"('shape':\s*\(([\d,\sL]*)\))", name);
   const std::regex number(R"(\d+)");
   std::uint64_t count = 1;

@@ -17,7 +17,7 @@
 namespace bitassay::input {
 namespace {
 
-constexpr std::size_t kPiece = 1 << 16;
+constexpr std::size_t kTextPiece = 1 << 16;
 
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
@@ -67,9 +67,9 @@ class NumberText final : public Adapter<ValueSource, Input> {
       if (filled_ >= kLongestItem) reject(std::string_view(buffer_.data(), filled_), "is too long");
       const std::size_t start = filled_;
       buffer_.resize(
-          std::max(buffer_.size(), filled_ + kPiece + 8));  // parse_decimal() looks ahead.
-      filled_ +=
-          inner().read_some({reinterpret_cast<std::uint8_t*>(buffer_.data()) + filled_, kPiece});
+          std::max(buffer_.size(), filled_ + kTextPiece + 8));  // parse_decimal() looks ahead.
+      filled_ += inner().read_some(
+          {reinterpret_cast<std::uint8_t*>(buffer_.data()) + filled_, kTextPiece});
       if (filled_ == 0) return false;
       if (filled_ == start) buffer_[filled_++] = '\n';
       for (std::size_t i = filled_; i > start && whole_ == 0; --i) {

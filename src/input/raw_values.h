@@ -17,6 +17,9 @@ struct RawLayout {
 // Fixed-size binary values. Signed integers keep their two's complement patterns.
 std::unique_ptr<ValueSource> raw_values(std::unique_ptr<Source> bytes, const RawLayout& layout);
 
+// As "<u4". `name` is for the error.
+Format parse_numpy_type(const std::string& type, const std::string& name);
+
 // Reads and passes over a NumPy header. `columns` is the length of the array's last axis.
 RawLayout read_npy_header(Input& input);
 

@@ -41,23 +41,6 @@ Reading packed(std::unique_ptr<Source> bytes, Options& options, bool want_values
   return narrowed ? typed(std::move(values), {}, options) : Reading{.values = std::move(values)};
 }
 
-Reading read_npy(std::unique_ptr<Input> input, Options& options, bool want_values) {
-  RawLayout layout = read_npy_header(*input);
-  input->info.read_as += "a NumPy array";
-  const std::string column = options.text("column").value_or("all");
-  if (column == "all") {
-    layout.columns = 1;
-  } else {
-    layout.column = parse_count(column, "--column of an array") - 1;
-    if (layout.column >= layout.columns || layout.columns > 1 << 24) {
-      fail("{} has no column {}; its columns are 1 to {}", input->info.name, column,
-           layout.columns);
-    }
-    input->info.read_as += ", column " + column;
-  }
-  return read_raw(std::move(input), layout, WidthRule::kIfFilled, options, want_values);
-}
-
 Reading read_text(std::unique_ptr<Input> input, std::optional<Encoding> named, Options& options,
                   bool want_values) {
   const bool is_plain_file = input->info.size.has_value();
@@ -70,6 +53,26 @@ Reading read_text(std::unique_ptr<Input> input, std::optional<Encoding> named, O
 }
 
 }  // namespace
+
+Reading read_array(std::unique_ptr<Input> input, RawLayout layout, Options& options,
+                   bool want_values) {
+  input->info.read_as += "a NumPy array";
+  const std::string column = options.text("column").value_or("all");
+  const std::size_t block = column == "all" ? layout.columns : 1;
+  if (column == "all") {
+    layout.columns = 1;
+  } else {
+    layout.column = parse_count(column, "--column of an array") - 1;
+    if (layout.column >= layout.columns || layout.columns > 1 << 24) {
+      fail("{} has no column {}; its columns are 1 to {}", input->info.name, column,
+           layout.columns);
+    }
+    input->info.read_as += ", column " + column;
+  }
+  Reading reading = read_raw(std::move(input), layout, WidthRule::kIfFilled, options, want_values);
+  reading.values->type.block = block;
+  return reading;
+}
 
 Reading read_stream(std::unique_ptr<ByteStream> bytes, Options& options, bool want_values) {
   const auto name = options.text("format");
@@ -93,8 +96,10 @@ Reading read_stream(std::unique_ptr<ByteStream> bytes, Options& options, bool wa
     case Encoding::kRaw:
       input->info.read_as += format->big_endian ? "raw, big-endian" : "raw, little-endian";
       return read_raw(std::move(input), {*format}, WidthRule::kDeclared, options, want_values);
-    case Encoding::kNpy:
-      return read_npy(std::move(input), options, want_values);
+    case Encoding::kNpy: {
+      const RawLayout layout = read_npy_header(*input);
+      return read_array(std::move(input), layout, options, want_values);
+    }
     default:
       return read_text(std::move(input), format->encoding, options, want_values);
   }

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "bitassay/source.h"
-#include "input/byte_stream.h"
+#include "input/raw_values.h"
 
 namespace bitassay::input {
 
@@ -17,6 +17,10 @@ struct Reading {
 // In the format that the options name, or else that the content shows. With `want_values`, packed
 // bytes are read as 8-bit integers.
 Reading read_stream(std::unique_ptr<ByteStream> bytes, Options& options, bool want_values);
+
+// An array's elements, as a .npy file's are read. `layout.columns` is the length of its last axis.
+Reading read_array(std::unique_ptr<Input> input, RawLayout layout, Options& options,
+                   bool want_values);
 
 // Values become bits by the options `window` and `bit-order`.
 std::unique_ptr<Source> to_bits(Reading reading, Options& options);

@@ -9,7 +9,7 @@
 namespace bitassay::input {
 namespace {
 
-constexpr std::size_t kPiece = 1 << 16;
+constexpr std::size_t kRowPiece = 1 << 16;
 
 class KeptColumns final : public ByteStream {
  public:
@@ -30,8 +30,9 @@ class KeptColumns final : public ByteStream {
   void refill() {
     const std::size_t held = text_.size();
     if (held > kLongestItem) reject(text_, "is too long a row");
-    text_.resize(held + kPiece);
-    text_.resize(held + input_->read_some({reinterpret_cast<std::uint8_t*>(&text_[held]), kPiece}));
+    text_.resize(held + kRowPiece);
+    text_.resize(held +
+                 input_->read_some({reinterpret_cast<std::uint8_t*>(&text_[held]), kRowPiece}));
     ended_ = text_.size() == held;
     if (ended_) text_ += '\n';
     kept_.clear();

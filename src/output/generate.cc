@@ -66,6 +66,7 @@ void write_values(ValueSource& source, std::uint64_t count, Format format, const
   while (count > 0) {
     const auto values = std::span(buffer).first(std::min<std::uint64_t>(count, buffer.size()));
     source.read(values);
+    for (std::uint64_t& value : values) value += source.type.first;
     write(output::encode_values(values, source.type, format));
     if (count != kEndless) count -= values.size();
   }
@@ -98,6 +99,15 @@ void generate(SourceSpec generator, const Format& format, Amount amount, const W
          values->type.width);
   }
 
+  const bool is_range = values->type.range != 0;
+  const bool keeps_range = is_range && (encoding == Encoding::kInt || encoding == Encoding::kNpy);
+  if (is_range && (keeps_range                 ? amount.bits
+                   : encoding < Encoding::kInt ? amount.values
+                                               : std::nullopt)) {
+    fail("{} gives no fixed number of bits a value; with the {} format give {}", values->info.name,
+         format.name, keeps_range ? "--count" : "--bits");
+  }
+
   if (!keeps_floats && encoding < Encoding::kInt) {
     const std::uint64_t bits =
         amount.values ? *amount.values * window.width() : amount.bits.value_or(kEndless);
@@ -105,7 +115,7 @@ void generate(SourceSpec generator, const Format& format, Amount amount, const W
     return;
   }
   int width = window.width();
-  if (!keeps_floats) {
+  if (!keeps_floats && !keeps_range) {
     if (encoding == Encoding::kRaw) width = format.width;
     if (encoding == Encoding::kDieharder) width = 32;  // All that dieharder reads of a value.
     values = std::make_unique<Recut>(apply_window(std::move(values), window), width);

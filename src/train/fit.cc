@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stats/distributions.h"
+
 namespace bitassay::train {
 
 Fit kolmogorov_smirnov(std::span<const float> first, std::span<const float> second) {
@@ -15,11 +17,7 @@ Fit kolmogorov_smirnov(std::span<const float> first, std::span<const float> seco
     while (j < second.size() && second[j] <= next) ++j;
     distance = std::max(distance, std::abs(double(i) / m - double(j) / n));
   }
-  const double scaled = distance * distance * m * n / (m + n);
-  if (scaled < 0.04) return {distance, 1};  // To 12 digits, and the series is slow there.
-  double p = 0;
-  for (int k = 40; k >= 1; --k) p = 2 * std::exp(-2 * k * k * scaled) - p;
-  return {distance, std::min(p, 1.0)};
+  return {distance, stats::kolmogorov_p_value(distance * std::sqrt(m * n / (m + n)))};
 }
 
 }  // namespace bitassay::train

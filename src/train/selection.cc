@@ -195,18 +195,23 @@ Selection select_for_fit(const Checkpoints& checkpoints, std::span<const float> 
   return {checkpoints.load(best), {best}};
 }
 
-Fit measure_fit(const nn::Perceptron& network, generators::Latent latent, std::uint32_t seed,
-                std::span<const float> target) {
+std::vector<float> sorted_outputs(const nn::Perceptron& network, generators::Latent latent,
+                                  std::uint32_t seed, std::size_t count) {
   const auto source = generators::network_values({nn::Network(network), {}, {}}, latent, seed);
   std::vector<std::uint64_t> vector(network.layers.back().bias.size());
-  std::vector<float> values(target.size());
+  std::vector<float> values(count);
   for (std::size_t i = 0; i < values.size(); ++i) {
     source->read(vector);
     check_finite(*source, vector);
     values[i] = std::bit_cast<float>(std::uint32_t(vector[i % vector.size()]));
   }
   std::ranges::sort(values);
-  return kolmogorov_smirnov(values, target);
+  return values;
+}
+
+Fit measure_fit(const nn::Perceptron& network, generators::Latent latent, std::uint32_t seed,
+                std::span<const float> target) {
+  return kolmogorov_smirnov(sorted_outputs(network, latent, seed, target.size()), target);
 }
 
 }  // namespace bitassay::train

@@ -37,6 +37,8 @@ Selection select_for_bits(const Checkpoints& checkpoints, std::uint64_t sequence
 Selection select_for_fit(const Checkpoints& checkpoints, std::span<const float> target);
 
 // Takes one value from each vector, since those within a vector are not independent.
+std::vector<float> sorted_outputs(const nn::Perceptron& network, generators::Latent latent,
+                                  std::uint32_t seed, std::size_t count);
 Fit measure_fit(const nn::Perceptron& network, generators::Latent latent, std::uint32_t seed,
                 std::span<const float> target);
 

@@ -1,12 +1,12 @@
-#include <oneapi/tbb/task_arena.h>
-
 #include <algorithm>
 
 #include "base/fail.h"
 #include "base/text.h"
 #include "bitassay/output_file.h"
 #include "bitassay/run.h"
+#include "engine/machine.h"
 #include "network_values.h"
+#include "train/loss_log.h"
 #include "train/selection.h"
 #include "train/training_folder.h"
 
@@ -17,6 +17,13 @@ using train::Checkpoints, train::kFreshSeed, train::Losses, train::Selection;
 
 constexpr std::uint64_t kMostCheckpoints = 10'000;
 constexpr std::uint64_t kMostIterations = 9'999'999;
+
+Series quantiles(const std::string& name, std::span<const float> sorted) {
+  Series series{name};
+  for (int percent = 1; percent < 100; ++percent)
+    series.add(sorted[sorted.size() * percent / 100], percent / 100.0);
+  return series;
+}
 
 class Training {
  public:
@@ -46,8 +53,13 @@ class Training {
     write_file(report.best_path, nn::to_onnx(best.network, metadata));
 
     const std::vector<float> target = draw_target();
-    report.fit = train::measure_fit(best.network, latent_, kFreshSeed, target);
-    report.untrained_fit = train::measure_fit(load(0), latent_, kFreshSeed, target);
+    const auto outputs = train::sorted_outputs(best.network, latent_, kFreshSeed, target.size());
+    const auto untrained = train::sorted_outputs(load(0), latent_, kFreshSeed, target.size());
+    report.fit = train::kolmogorov_smirnov(outputs, target);
+    report.untrained_fit = train::kolmogorov_smirnov(untrained, target);
+    report.quantiles = {quantiles("target", target), quantiles("best", outputs),
+                        quantiles("untrained", untrained)};
+    report.losses = train::read_loss_log(folder_.file("loss.csv"));
     if (trainer_.target().is_uniform) {
       const nn::Model input{nn::Network(settings_.recipe.generator_layers.front()), {}, {}};
       report.results = {
@@ -144,10 +156,9 @@ WganReport train_wgan(const WganSettings& settings, const Catalog& catalog) {
     fail("give at most {} --iterations, and a --checkpoint-every that makes at most {} checkpoints",
          with_commas(kMostIterations), with_commas(kMostCheckpoints));
   }
-  const int threads = settings.threads > 0 ? int(settings.threads) : tbb::task_arena::automatic;
-  return tbb::task_arena(std::min(threads, tbb::this_task_arena::max_concurrency())).execute([&] {
-    return Training(settings, catalog).run();
-  });
+  WganReport report;
+  engine::with_threads(settings.threads, [&] { report = Training(settings, catalog).run(); });
+  return report;
 }
 
 }  // namespace bitassay

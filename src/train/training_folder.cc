@@ -8,7 +8,7 @@
 
 #include "base/fail.h"
 #include "base/read_file.h"
-#include "base/sha256.h"
+#include "base/sealed.h"
 #include "bitassay/output_file.h"
 #include "network_values.h"
 
@@ -18,8 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
-// The state file is this line, the SHA-256 of the rest, and then CBOR.
-constexpr std::string_view kStateFormat = "bitassay-wgan-state/1\n";
+constexpr std::string_view kStateFormat = "bitassay-wgan-state/1";
 constexpr const char* kStateFile = "training.state";
 constexpr const char* kLogFile = "loss.csv";
 
@@ -88,12 +87,11 @@ void TrainingFolder::open(WganTrainer& trainer) {
 void TrainingFolder::resume(WganTrainer& trainer) {
   const std::string path = file(kStateFile);
   const std::string content = read_file(path, std::size_t{1} << 30);
-  const std::string_view body =
-      std::string_view(content).substr(std::min(content.size(), kStateFormat.size() + 64));
-  if (!content.starts_with(fmt::format("{}{}", kStateFormat, sha256_of(body)))) {
+  const auto body = unseal_cbor(kStateFormat, content);
+  if (!body) {
     fail("{} is damaged, or from a later version; start again with another --out", path);
   }
-  const Json state = Json::from_cbor(body);
+  const Json state = Json::from_cbor(*body);
   for (const auto& [option, value] : recipe_) {
     const std::string earlier = state.at("recipe").at(option);
     if (earlier == value) continue;
@@ -125,7 +123,7 @@ void TrainingFolder::write_state(const WganTrainer& trainer) const {
                  {"log", log_},
                  {"weights", trainer.state()}},
                 body);
-  write_file(file(kStateFile), fmt::format("{}{}{}", kStateFormat, sha256_of(body), body));
+  write_file(file(kStateFile), seal(kStateFormat, body));
 }
 
 std::string TrainingFolder::checkpoint_path(std::uint64_t iteration) const {

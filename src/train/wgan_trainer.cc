@@ -13,7 +13,7 @@ namespace {
 
 using Engine = boost::random::mt19937;
 
-constexpr Eigen::Index kBatch = nn::kTile;
+constexpr Eigen::Index kBatchSize = nn::kTile;
 constexpr int kCriticSteps = 5;
 
 void check(const WganRecipe& recipe) {
@@ -67,7 +67,7 @@ class WganTrainer::Networks {
       : recipe_(recipe),
         engine_(stream(recipe.seed, 0)),
         latent_(generators::parse_latent(recipe.input), recipe.generator_layers.front()),
-        real_(Eigen::Index(recipe.generator_layers.back()), kBatch) {
+        real_(Eigen::Index(recipe.generator_layers.back()), kBatchSize) {
     target = open_target(recipe.target, engine_(), catalog);
     generator = nn::to_layers<float>(nn::random_perceptron(
         recipe.generator_layers, recipe.init == "he" ? nn::Init::kHe : nn::Init::kSmall, engine_));
@@ -88,10 +88,10 @@ class WganTrainer::Networks {
     Losses losses;
     for (int step = 0; step < kCriticSteps; ++step) losses.critic += train_critic() / kCriticSteps;
     Matrix<float> input = latents();
-    const Layers<float> keep = dropout(generator, kBatch);
+    const Layers<float> keep = dropout(generator, kBatchSize);
     const Loss<float> loss =
         generator_loss(generator, target.in_unit_interval, renormalised_critic(), std::move(input),
-                       keep, dropout(critic_.layers, kBatch));
+                       keep, dropout(critic_.layers, kBatchSize));
     generator_optimiser_.step(generator, loss.gradients);
     losses.generator = loss.value;
     // The critic's slope is about 1 and its targets' spread at most that, so sound losses are
@@ -130,16 +130,16 @@ class WganTrainer::Networks {
   double train_critic() {
     Matrix<float> input = latents();
     Matrix<float> fake =
-        nn::forward(generator, std::move(input), dropout(generator, kBatch)).output;
+        nn::forward(generator, std::move(input), dropout(generator, kBatchSize)).output;
     if (target.in_unit_interval) apply_sigmoid(fake);
     draw_real();
     real_ = (real_.array() - target.mean) / target.deviation;
-    const Eigen::Array<float, 1, Eigen::Dynamic> toward_real = uniform(1, kBatch);
-    Matrix<float> batch(fake.rows(), 3 * kBatch);
+    const Eigen::Array<float, 1, Eigen::Dynamic> toward_real = uniform(1, kBatchSize);
+    Matrix<float> batch(fake.rows(), 3 * kBatchSize);
     batch << fake, real_, fake + ((real_ - fake).array().rowwise() * toward_real).matrix();
     const Loss<float> loss =
         critic_loss(renormalised_critic(), std::move(batch), float(recipe_.penalty),
-                    dropout(critic_.layers, 3 * kBatch));
+                    dropout(critic_.layers, 3 * kBatchSize));
     critic_optimiser_.step(critic_.layers, loss.gradients);
     return loss.value;
   }
@@ -157,7 +157,7 @@ class WganTrainer::Networks {
   }
 
   Matrix<float> latents() {
-    Matrix<float> tile(recipe_.generator_layers.front(), kBatch);
+    Matrix<float> tile(recipe_.generator_layers.front(), kBatchSize);
     latent_.draw(engine_);
     latent_.expand({tile.data(), std::size_t(tile.size())});
     return tile;

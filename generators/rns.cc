@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "base/fail.h"
+#include "base/read_file.h"
+#include "base/sha256.h"
+#include "bits/take_front.h"
+#include "generators.h"
+#include "rns_model.h"
+
+namespace bitassay::generators {
+namespace {
+
+// Draws from PCG64, and looks each draw up.
+class RnsValues final : public ValueSource {
+ public:
+  RnsValues(RnsTable table, std::unique_ptr<ValueSource> base, std::vector<FileDigest> files)
+      : table_(std::move(table)), base_(std::move(base)), files_(std::move(files)) {
+    mapping = {table_.size() - 1,
+               [this](std::uint64_t draw) { return std::vector<std::uint64_t>{table_[draw]}; }};
+  }
+
+  std::uint64_t read(std::span<std::uint64_t> out) override {
+    for (auto rest = out; !rest.empty();) {
+      if (unread_.empty()) refill();
+      rest = rest.subspan(take_front(unread_, rest));
+    }
+    return out.size();
+  }
+  [[nodiscard]] std::vector<FileDigest> files() const override { return files_; }
+
+ private:
+  // A word gives four draws of 16 bits if they suffice exactly, or else two of 32 bits by Lemire's
+  // method. Its low bits come first.
+  void refill() {
+    base_->read(words_);
+    const std::uint64_t domain = table_.size();
+    const std::uint32_t* table = table_.data();
+    std::uint32_t* out = values_.data();
+    if (0x10000 % domain == 0) {
+      for (const std::uint64_t word : words_) {
+        for (const int shift : {0, 16, 32, 48})
+          *out++ = table[(word >> shift & 0xFFFF) * domain >> 16];
+      }
+    } else {
+      const std::uint32_t surplus = (std::uint64_t{1} << 32) % domain;
+      for (const std::uint64_t word : words_) {
+        for (const int shift : {0, 32}) {
+          const std::uint64_t product = (word >> shift & 0xFFFFFFFF) * domain;
+          if (std::uint32_t(product) >= surplus) *out++ = table[product >> 32];
+        }
+      }
+    }
+    unread_ = {values_.data(), out};
+  }
+
+  RnsTable table_;
+  std::unique_ptr<ValueSource> base_;
+  std::vector<FileDigest> files_;
+  std::array<std::uint64_t, 512> words_{};
+  std::array<std::uint32_t, 4 * 512> values_{};
+  std::span<const std::uint32_t> unread_;
+};
+
+RnsTable choose_table(const RnsModel& model, std::uint64_t domain, const std::string& stage) {
+  const auto& domains = model.recipe.domains;
+  const auto found = std::ranges::find(domains, domain);
+  if (found == domains.end()) {
+    fail(
+        "this model has no table for domain={}; give {}, or make one with `bitassay train rns "
+        "--domains {}`",
+        domain, fmt::join(domains, " or "), domain);
+  }
+  if (stage == "full") return model.tables[found - domains.begin()];
+  if (stage == "residues") return tabulate_residues(model.recipe.moduli, domain);
+  if (stage != "base") fail("stage is '{}'; give base, residues or full", stage);
+  RnsTable same(domain);
+  std::iota(same.begin(), same.end(), 0);
+  return same;
+}
+
+std::unique_ptr<ValueSource> open_rns(std::uint64_t seed, Options& options) {
+  const auto path = options.text("model");
+  const std::string content =
+      path ? read_file(*path, kLargestRnsFile) : std::string(built_in_rns());
+  const RnsModel model = parse_rns_model(content, path.value_or("the built-in model"));
+  std::vector<FileDigest> files;
+  if (path) files.push_back({*path, content.size(), sha256_of(content)});
+
+  const std::uint64_t domain = options.count("domain", model.recipe.domains[0]);
+  RnsTable table = choose_table(model, domain, options.text("stage").value_or("full"));
+  ValueType type{.width = int(std::bit_width(domain - 1))};
+  if (const auto text = options.text("width")) {
+    const std::uint64_t width = parse_count(*text, "width");
+    if (width < std::uint64_t(type.width) || width > 32)
+      fail("width is {}; give {} to 32", width, type.width);
+    type.width = int(width);
+    for (std::uint32_t& value : table) value = (std::uint64_t{value} << width) / domain;
+  } else if (!std::has_single_bit(domain)) {
+    type.range = domain;
+    type.first = 1;
+  }
+  auto values =
+      std::make_unique<RnsValues>(std::move(table), pcg64().open(seed, options), std::move(files));
+  values->type = type;
+  return values;
+}
+
+}  // namespace
+
+GeneratorKind rns() {
+  return {.name = "rns",
+          .summary = "PCG64 through the RNS ensemble's table: model=, domain=, stage=, width=",
+          .default_seed = 999,
+          .open = open_rns};
+}
+
+}  // namespace bitassay::generators

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bitassay/rns.h"
+#include "ml/classifiers.h"
+
+// The RNS-ensemble generator's map from a draw to a value, and its file (docs/rns.md).
+namespace bitassay::generators {
+
+inline constexpr std::uint64_t kSmallestDomain = 16;
+inline constexpr std::uint64_t kLargestDomain = 1 << 20;
+inline constexpr std::size_t kMostModuli = 16;
+
+// For each draw, from 0, its value. It is a permutation.
+using RnsTable = std::vector<std::uint32_t>;
+
+struct Ensemble {
+  // Soft voting.
+  [[nodiscard]] std::vector<double> chances(const ml::Points& points) const;
+
+  ml::Logistic logistic;
+  ml::Forest forest;
+  ml::Svm svm;
+};
+
+// Each integer and its residues, scaled to [0, 1].
+ml::Points rns_features(std::span<const std::uint64_t> integers,
+                        std::span<const std::uint64_t> moduli);
+
+// Orders 1 to `domain` by the ensemble's chance, or by their residues alone, and mixes the places.
+RnsTable tabulate(const Ensemble& ensemble, std::span<const std::uint64_t> moduli,
+                  std::uint64_t domain);
+RnsTable tabulate_residues(std::span<const std::uint64_t> moduli, std::uint64_t domain);
+
+// A fixed bijection of 0 to domain - 1, with good avalanche.
+std::uint32_t mix_place(std::uint32_t place, std::uint64_t domain);
+
+struct RnsModel {
+  RnsRecipe recipe;
+  Ensemble ensemble;
+  std::vector<RnsTable> tables;  // One for each of the recipe's domains.
+};
+
+inline constexpr std::size_t kLargestRnsFile = 256 << 20;
+std::string to_file_content(const RnsModel& model);
+// Throws at any damage. `name` is for that error.
+RnsModel parse_rns_model(std::string_view content, const std::string& name);
+
+// models/rns.rns, which the build turns into a source file.
+std::string_view built_in_rns();
+
+}  // namespace bitassay::generators
