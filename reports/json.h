@@ -1,29 +1,47 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 
 #include "bitassay/result.h"
 
-// The result file: docs/results.md.
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(ordered_json& json, const std::optional<T>& value) {
+    json = value ? ordered_json(*value) : ordered_json();
+  }
+  static void from_json(const ordered_json& json, std::optional<T>& value) {
+    value = json.is_null() ? std::nullopt : std::optional(json.get<T>());
+  }
+};
+
+// The result files: docs/results.md.
 namespace bitassay::reports {
 
 using Json = nlohmann::ordered_json;
 
 inline constexpr const char* kResultFormat = "bitassay-result/1";
-inline constexpr const char* kComparisonFormat = "bitassay-comparison/1";
+inline constexpr std::size_t kLargestResultFile = std::size_t{2} << 30;
 
-Json result_json(const Result& result);
+// Throws a Json::exception if it is no JSON.
+Json parse(std::string_view text, const std::string& name, std::vector<std::string>& repeated_keys);
+// A line for each member, and for each item of a list of objects.
+std::string print(const Json& json);
 
 // Of everything but the checksum itself. Spacing, key order and the spelling of numbers do not
 // count.
 std::string checksum(const Json& result);
 
+Json result_json(const Result& result);
+// Throws Error, with the cause alone, or a Json::exception.
+Result result_from(const Json& json);
+
 // What it takes to run it again.
 Settings settings_from(const Json& result);
 SourceSpec spec_from(const Json& spec);
 
-// A line for each member, and for each item of a list of objects.
-std::string print(const Json& json);
+std::string to_hex(const std::vector<std::uint8_t>& bytes);
+std::vector<std::uint8_t> from_hex(const Json& text);
 
 }  // namespace bitassay::reports

@@ -1,6 +1,10 @@
 #include <fmt/format.h>
 
+#include <map>
+
+#include "base/fail.h"
 #include "base/text.h"
+#include "bitassay/output_file.h"
 #include "bitassay/report.h"
 #include "stats/marks.h"
 
@@ -29,7 +33,7 @@ std::string report_line(const Row& row, double alpha) {
 std::string footer(const Result& result) {
   std::optional<std::uint64_t> ordinary;
   std::optional<std::uint64_t> excursions;
-  for (const Row& row : result.rows) {
+  for (const Row& row : result.sequence_rows()) {
     (row.test.starts_with("RandomExcursions") ? excursions : ordinary) = row.tally.total;
   }
   const auto fewest = [&](std::uint64_t total) {
@@ -61,13 +65,44 @@ std::string footer(const Result& result) {
 }  // namespace
 
 std::string to_nist_report(const Result& result) {
+  if (result.sequence_rows().empty())
+    fail("NIST's layout has no place for the extended battery; write another format");
   std::string text = fmt::format(
       "{0}\nRESULTS FOR THE UNIFORMITY OF P-VALUES AND THE PROPORTION OF PASSING SEQUENCES\n{0}\n"
       "   generator is <{1}>\n{0}\n"
       " C1  C2  C3  C4  C5  C6  C7  C8  C9 C10  P-VALUE  PROPORTION  STATISTICAL TEST\n{0}\n",
       std::string(78, '-'), printable(result.source.name));
-  for (const Row& row : result.rows) text += report_line(row, result.settings.alpha);
+  for (const Row& row : result.sequence_rows()) text += report_line(row, result.settings.alpha);
   return text + footer(result);
+}
+
+// A test's results.txt has its rows for each sequence in turn, and dataN.txt has row N alone. Where
+// a test did not apply, NIST's program prints zeros.
+void save_nist_folder(const Result& result, const std::string& folder) {
+  if (!result.settings.keep_p_values)
+    fail("NIST's files hold every p-value; run again with --p-values");
+  const std::string summary = to_nist_report(result);
+  std::map<std::string, std::vector<const Row*>> tests;
+  for (const Row& row : result.sequence_rows()) tests[row.test].push_back(&row);
+  for (const auto& [test, rows] : tests) {
+    if (test.empty() || test.front() == '.' || test.find('/') != std::string::npos) {
+      fail("the test '{}' cannot name a folder; leave it out with --tests", test);
+    }
+    std::string all;
+    std::vector<std::string> by_row(rows.size());
+    for (std::size_t i = 0; i < result.sequences * rows.size(); ++i) {
+      const PValue p = rows[i % rows.size()]->p_values[i / rows.size()].value_or(PValue{0});
+      const std::string line =
+          fmt::format("{:f}\n", result.settings.method == Method::kNist ? p.standard : p.corrected);
+      all += line;
+      by_row[i % rows.size()] += line;
+    }
+    make_folder(folder + "/" + test);
+    write_file(fmt::format("{}/{}/results.txt", folder, test), all);
+    for (std::size_t i = 0; rows.size() > 1 && i < rows.size(); ++i)
+      write_file(fmt::format("{}/{}/data{}.txt", folder, test, i + 1), by_row[i]);
+  }
+  write_file(folder + "/finalAnalysisReport.txt", summary);
 }
 
 }  // namespace bitassay

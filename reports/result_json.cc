@@ -1,30 +1,18 @@
 #include "json.h"
 
-#include <fmt/format.h>
+#include <boost/algorithm/hex.hpp>
 
-#include <map>
-
-#include "base/sha256.h"
 #include "bitassay/report.h"
 
 namespace bitassay {
 namespace reports {
 namespace {
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
 template <class Items, class Convert>
 Json list(const Items& items, Convert convert) {
   Json json = Json::array();
   for (const auto& item : items) json.push_back(convert(item));
   return json;
-}
-
-std::string compact(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 const char* name_of(Method method) { return method == Method::kNist ? "nist" : "corrected"; }
@@ -44,34 +32,36 @@ Json source_json(const Result& result) {
   }
   return {{"name", info.name},
           {"read_as", info.read_as},
-          {"sha256", result.sha256},
+          {"sha256", result.parts.empty() ? Json(result.sha256) : Json()},
           {"supply", kSupplies[int(info.supply)]},
           {"spec", spec},
           {"files", list(result.files, file_json)},
-          {"bits_left_over", or_null(result.bits_left_over)},
+          {"bits_left_over", result.bits_left_over},
           {"saved_bits", saved.empty() ? Json() : Json(saved)},
           {"notes", info.notes}};
 }
 
 Json settings_json(const Result& result) {
   const Settings& settings = result.settings;
-  return {{"bits", result.bits},
-          {"sequences", result.sequences},
-          {"alpha", settings.alpha},
-          {"method", name_of(settings.method)},
-          {"parameters", result.parameters},
-          {"tests", settings.tests},
-          {"set", settings.parameters},
-          {"verdict", settings.rule == Rule::kNist ? "nist" : "calibrated"},
-          {"false_alarm_rate", settings.false_alarm_rate},
-          {"p_values", settings.keep_p_values}};
+  Json json{{"bits", result.bits},
+            {"sequences", result.sequences},
+            {"alpha", settings.alpha},
+            {"method", name_of(settings.method)},
+            {"parameters", result.parameters},
+            {"tests", settings.tests},
+            {"set", settings.parameters},
+            {"verdict", settings.rule == Rule::kNist ? "nist" : "calibrated"},
+            {"false_alarm_rate", settings.false_alarm_rate},
+            {"p_values", settings.keep_p_values}};
+  if (result.span) json["span"] = *result.span;
+  return json;
 }
 
 Json verdict_json(const Verdict& verdict) {
   const auto finding_json = [](const Finding& finding) -> Json {
     return {{"test", finding.test},       {"label", finding.label},
             {"symptom", finding.symptom}, {"evidence", finding.evidence},
-            {"p_value", finding.p_value}, {"bit_offset", or_null(finding.bit_offset)}};
+            {"p_value", finding.p_value}, {"bit_offset", finding.bit_offset}};
   };
   return {{"passed", verdict.passed},
           {"p_value", verdict.p_value},
@@ -86,10 +76,11 @@ Json verdict_json(const Verdict& verdict) {
 
 Json summary_json(const Row& row, Method method, const Settings& settings) {
   const Summary& summary = row.tally.of(method);
-  const Mark row_mark = mark(row.tally, method, settings.alpha);
+  const Mark row_mark =
+      row.extended ? mark(row, settings) : mark(row.tally, method, settings.alpha);
   Json json{{"passed", summary.passed},
             {"histogram", summary.histogram},
-            {"uniformity", or_null(row_mark.uniformity)},
+            {"uniformity", row_mark.uniformity},
             {"flagged", row_mark.flagged()},
             {"least", row.tally.total > 0 ? Json(summary.least) : Json()}};
   if (settings.keep_p_values) {
@@ -117,6 +108,9 @@ Json row_json(const Row& row, const Settings& settings) {
                        {"skew", tolerance.skew},
                        {"floor", tolerance.floor},
                        {"calibrated", tolerance.calibrated}};
+  if (row.extended) json.update({{"battery", "extended"}, {"evidence", row.evidence}});
+  const Symptoms& symptoms = row.spec.symptoms;
+  if (settings.shard) json["symptoms"] = {symptoms.either, symptoms.high, symptoms.low};
   return json;
 }
 
@@ -127,44 +121,13 @@ Json replay_json(const std::optional<Replay>& replay) {
           {"first_offset", replay->first_offset}, {"repeat_offset", replay->repeat_offset}};
 }
 
-// Appends a form that differs for any two different values, and for no two equal ones.
-void canonical(const Json& json, const Json* left_out, std::string& out) {
-  if (json.is_object()) {
-    std::map<std::string, const Json*> sorted;
-    for (const auto& [key, value] : json.items()) sorted[compact(key)] = &value;
-    out += '{';
-    for (const auto& [key, value] : sorted) {
-      if (value != left_out) canonical(*value, left_out, out += key);
-    }
-    out += '}';
-  } else if (json.is_array()) {
-    out += '[';
-    for (const Json& item : json) canonical(item, left_out, out);
-    out += ']';
-  } else if (json.is_number()) {
-    fmt::format_to(std::back_inserter(out), "{},", json.get<double>());
-  } else {
-    out += compact(json);
-  }
-}
-
-void print(const Json& json, std::size_t depth, bool in_lines, std::string& out) {
-  const bool is_table = json.is_array() && !json.empty() && json[0].is_object();
-  if (!is_table && !(json.is_object() && in_lines && !json.empty())) {
-    out += compact(json);
-    return;
-  }
-  out += is_table ? "[" : "{";
-  for (const auto& [key, value] : json.items()) {
-    out += "\n" + std::string(2 * depth + 2, ' ') + (is_table ? "" : compact(key) + ": ");
-    print(value, depth + 1, !is_table || value.contains("format"), out);
-    out += ",";
-  }
-  out.back() = '\n';
-  out += std::string(2 * depth, ' ') + (is_table ? "]" : "}");
-}
-
 }  // namespace
+
+std::string to_hex(const std::vector<std::uint8_t>& bytes) {
+  std::string text;
+  boost::algorithm::hex_lower(bytes, std::back_inserter(text));
+  return text;
+}
 
 Json result_json(const Result& result) {
   Json json{
@@ -194,37 +157,21 @@ Json result_json(const Result& result) {
         {"plugins", list(result.plugins, file_json)},
         {"notes", result.settings.notes},
         {"checksum", ""}}}};
+  if (!result.picture.empty()) json["picture"] = to_hex(result.picture);
+  if (result.shard) {
+    const std::string& sample = result.shard->replay_sample;
+    json["shard"] = {{"index", result.settings.shard->index},
+                     {"count", result.settings.shard->count},
+                     {"sequences_in_all", result.shard->sequences_in_all},
+                     {"replay_sample", to_hex({sample.begin(), sample.end()})}};
+  }
+  if (!result.parts.empty()) {
+    json["parts"] = list(result.parts, [](const Part& part) -> Json {
+      return {{"first", part.first}, {"sequences", part.sequences}, {"sha256", part.sha256}};
+    });
+  }
   json["provenance"]["checksum"] = checksum(json);
   return json;
-}
-
-std::string checksum(const Json& result) {
-  std::string text;
-  canonical(result, &result.at("provenance").at("checksum"), text);
-  return sha256_of(text);
-}
-
-Settings settings_from(const Json& result) {
-  const Json& json = result.at("settings");
-  return {.bits = json.at("bits").get<std::uint64_t>(),
-          .sequences = json.at("sequences").get<std::uint64_t>(),
-          .tests = json.at("tests"),
-          .parameters = json.at("set"),
-          .alpha = json.at("alpha"),
-          .method = json.at("method") == "nist" ? Method::kNist : Method::kCorrected,
-          .rule = json.at("verdict") == "nist" ? Rule::kNist : Rule::kCalibrated,
-          .false_alarm_rate = json.at("false_alarm_rate"),
-          .keep_p_values = json.at("p_values")};
-}
-
-SourceSpec spec_from(const Json& spec) {
-  return {.kind = spec.at("kind"), .paths = spec.at("paths"), .options = spec.at("options")};
-}
-
-std::string print(const Json& json) {
-  std::string text;
-  print(json, 0, true, text);
-  return text + "\n";
 }
 
 }  // namespace reports

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "bitassay/windows.h"
 #include "bits/floats.h"
-#include "json.h"
+#include "wording.h"
 
 namespace bitassay {
 namespace {
@@ -60,7 +60,7 @@ std::string draw_map(const WindowSurvey& survey) {
 
 }  // namespace
 
-std::string to_table(const WindowSurvey& survey) {
+std::string reports::windows_headline(const WindowSurvey& survey) {
   std::string text = "FAIL: no window passes";
   if (survey.widest) {
     const WindowTrial& best = survey.confirmations.back();
@@ -71,7 +71,11 @@ std::string to_table(const WindowSurvey& survey) {
   } else if (!survey.confirmations.empty()) {
     text = "FAIL: the widest windows that passed the search failed on the values held back";
   }
-  text += "\n";
+  return text;
+}
+
+std::string to_table(const WindowSurvey& survey) {
+  std::string text = reports::windows_headline(survey) + "\n";
   for (const std::string& note : survey.notes) text += wrapped(note, "  ");
   text += fmt::format(
       "\nSource   {}, {}-bit {}\nValues   the first {} searched, the next {} held back\n\n",
@@ -81,35 +85,6 @@ std::string to_table(const WindowSurvey& survey) {
   return text + draw_map(survey) + section("Bit", survey.positions, true) +
          section("Window", survey.candidates, false) +
          section("Held back", survey.confirmations, false);
-}
-
-std::string to_json(const WindowSurvey& survey) {
-  using reports::Json;
-  Json trials = Json::array();
-  Json results = Json::array();
-  const auto add = [&](const char* role, const std::vector<WindowTrial>& group) {
-    for (const WindowTrial& trial : group) {
-      trials.push_back({{"role", role},
-                        {"window", trial.window},
-                        {"share_of_ones", trial.share_of_ones},
-                        {"passed", trial.result.verdict.passed}});
-      results.push_back(reports::result_json(trial.result));
-    }
-  };
-  add("position", survey.positions);
-  add("candidate", survey.candidates);
-  add("confirmation", survey.confirmations);
-  return reports::print({{"format", reports::kComparisonFormat},
-                         {"windows",
-                          {{"source", survey.source.name},
-                           {"width", survey.type.width},
-                           {"is_float", survey.type.is_float},
-                           {"values_searched", survey.values_searched},
-                           {"values_held_back", survey.values_held_back},
-                           {"widest", survey.widest ? Json(*survey.widest) : Json()},
-                           {"notes", survey.notes},
-                           {"trials", trials}}},
-                         {"results", results}});
 }
 
 }  // namespace bitassay

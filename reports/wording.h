@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bitassay/result.h"
+#include "bitassay/windows.h"
 
 // The sentences that every report for people shares.
 namespace bitassay::reports {
@@ -11,10 +12,27 @@ namespace bitassay::reports {
 // Starts with PASS or FAIL.
 std::string headline(const Result& result);
 
+std::string windows_headline(const WindowSurvey& survey);
+
 // What else a reader needs to weigh the verdict.
 std::vector<std::string> caveats(const Result& result);
 
 std::string describe_sizes(const Result& result);
+
+std::string describe_score(const Result& result);
+
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+// The symptom and evidence of the strongest finding in each of a few tests, and then how many more.
+Pairs main_findings(const Verdict& verdict);
+
+// What was tested, as headings and values.
+Pairs provenance(const Result& result);
+
+// For a shell. Empty if the catalog did not open the source.
+std::string command_for(const Result& result);
+
+std::string format_p(double p_value);
 
 // "Serial 2", "RandomExcursions x=-4".
 std::string row_name(const std::string& test, const std::string& label);

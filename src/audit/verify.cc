@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <fstream>
 #include <set>
 
 #include "base/fail.h"
+#include "base/read_file.h"
 #include "bitassay/audit.h"
 #include "bitassay/run.h"
 #include "input/byte_stream.h"
@@ -18,24 +18,9 @@ using reports::Json;
 
 constexpr double kTolerance = 1e-9;  // Mathematical libraries differ in their last digits.
 constexpr std::size_t kMostListed = 12;
-constexpr int kDeepest = 16;
 
 Json load(const std::string& path, std::vector<std::string>& repeated_keys) {
-  std::ifstream file(path);
-  if (std::error_code ignored; !file || fs::is_directory(path, ignored)) {
-    fail("cannot read '{}'; give a result file written with -o", path);
-  }
-  // The parser would keep the last of two equal keys, where a person reads the first.
-  std::array<std::set<std::string>, kDeepest + 2> keys;
-  const auto watch = [&](int depth, Json::parse_event_t event, Json& value) {
-    if (depth > kDeepest) fail("{} is nested too deeply to be a result file", path);
-    if (event == Json::parse_event_t::object_start) keys[depth + 1].clear();
-    if (event == Json::parse_event_t::key && !keys[depth].insert(value).second) {
-      repeated_keys.push_back(value);
-    }
-    return true;
-  };
-  Json json = Json::parse(file, watch);
+  Json json = reports::parse(read_file(path, reports::kLargestResultFile), path, repeated_keys);
   if (!json.is_object() || json.value("format", Json()) != reports::kResultFormat) {
     fail("{} is not in the format {}; give a result file of `bitassay run`", path,
          reports::kResultFormat);
@@ -174,6 +159,11 @@ void compare_runs(const Json& saved, const Json& fresh, const Origin& origin,
                        place);
   };
   compare("/source/sha256");
+  for (const char* later : {"/parts", "/shard", "/picture"}) {
+    // A merged result's picture is its first shard's, which may be short.
+    if (saved.contains(later + 1) && !(saved.contains("parts") && later == std::string("/picture")))
+      compare(later);
+  }
   const bool both_have_files =
       !saved["source"].at("files").empty() && !fresh["source"]["files"].empty();
   if (!origin.is_saved_bits && both_have_files &&
@@ -195,6 +185,7 @@ Verification verify_json(const Json& saved, const std::string& path, const Verif
                                        : recorded_origin(source, path, catalog);
   const bool edited = Json(reports::checksum(saved)) != saved["provenance"]["checksum"];
   Settings settings = reports::settings_from(saved);
+  settings.hashed_parts = saved.contains("parts") ? saved["parts"].size() : 0;
   settings.threads = options.threads;
   settings.on_progress = options.on_progress;
 

@@ -1,8 +1,10 @@
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "base/fail.h"
 #include "bitassay/run.h"
 #include "cli/commands.h"
+#include "cli/terminal.h"
 
 namespace bitassay::cli {
 namespace {
@@ -13,9 +15,11 @@ constexpr const char* kSourceHelp =
 
 // Declares one command's options.
 struct Command {
-  void value(KeyValues& into, const std::string& name, const char* type, const char* help) const {
-    app->add_option_function<std::string>(
-           "--" + name, [&into, name](const std::string& text) { into[name] = text; }, help)
+  CLI::Option* value(KeyValues& into, const std::string& name, const char* type,
+                     const char* help) const {
+    return app
+        ->add_option_function<std::string>(
+            "--" + name, [&into, name](const std::string& text) { into[name] = text; }, help)
         ->type_name(type);
   }
   CLI::Option* repeatable(std::vector<std::string>& into, const char* name, const char* type,
@@ -46,51 +50,113 @@ struct Command {
     value(into, "compression", "auto|none", "none takes a gzip or zstd file's own bytes");
   }
 
+  void positional(const char* name, const char* help) const {
+    app->add_option(name, arguments.sources, help)->required()->type_name("");
+  }
+  void false_alarm_rate() const {
+    value(arguments.values, "false-alarm-rate", "A",
+          "How often a perfect source may fail. Default: 0.01");
+  }
+  void outputs() const {
+    repeatable(arguments.outputs, "-o,--output", "FILE",
+               ".json .html .md .tex .csv .xml (JUnit), or for one run .txt (NIST's layout)");
+    value(arguments.values, "figures", "DIR", "Write each plot there as an SVG file");
+  }
+  void p_values() const {
+    app->add_flag("--p-values", arguments.p_values, "Keep every sequence's p-values in the result");
+  }
+  void one_run() const {
+    value(arguments.values, "nist-folder", "DIR",
+          "Write each test's results.txt there, as NIST's program does");
+    app->add_flag("--all-rows", arguments.all_rows, "Print every row, not a line a test");
+  }
+  void history() const {
+    value(arguments.values, "history", "FILE.db", "Store the results in this SQLite file");
+  }
+
   void battery(const char* sequences_help) const {
     KeyValues& into = arguments.values;
-    app->add_option("SOURCE", arguments.sources, kSourceHelp)->required()->type_name("");
     value(into, "bits", "N",
           "Sequence length, as 1e6 or 2^20. Default: 1,048,576, or a shorter file");
     value(into, "sequences", "N|all", sequences_help);
-    repeatable(arguments.tests, "--tests", "A,B", "Tests or batteries. Default: all")
+    repeatable(arguments.tests, "--tests", "A,B",
+               "Tests, or the batteries sp800-22 and extended. Default: sp800-22")
         ->delimiter(',');
+    value(into, "span", "N", "Bits for the extended battery. Default: 2^31, or what a file holds");
     repeatable(arguments.sets, "--set", "Test.param=V", "A test's parameter, as Serial.m=12");
     value(into, "alpha", "A", "Significance for each sequence. Default: 0.01");
     value(into, "method", "nist|corrected", "Which p-values the table shows. Default: nist");
     value(into, "verdict", "calibrated|nist",
           "nist fails the run on any marked row. Default: calibrated");
-    value(into, "false-alarm-rate", "A", "How often a perfect source may fail. Default: 0.01");
+    false_alarm_rate();
     repeatable(arguments.notes, "--note", "KEY=VALUE", "Recorded in the result, as device=A17");
     threads();
     plugins();
     reading();
   }
 
+  // Each kind of generator's options are a group, by which the other kind's are refused.
   void training() const {
     KeyValues& into = arguments.values;
-    value(into, "out", "DIR", "For checkpoints and best.onnx. A training that is there goes on");
-    value(into, "iterations", "N", "Default: 20,000");
-    value(into, "checkpoint-every", "N", "Default: 250");
-    value(into, "seed", "N", "Default: 1");
-    value(into, "generator-layers", "A,B", "Sizes from input to output. Default: 36,64,64,64,36");
-    value(into, "critic-layers", "A,B", "Hidden sizes. Default: 64,64");
-    value(into, "generator-rate", "R", "Default: 2e-5");
-    value(into, "critic-rate", "R", "Default: 5e-4");
-    value(into, "penalty", "W", "The gradient penalty's weight. Default: 0.1");
-    value(into, "dropout", "P", "In both networks' hidden layers. Default: 0");
-    value(into, "init", "he|small", "The generator's first weights. Default: he");
-    value(into, "input", "cosine|uniform|normal", "What the generator is fed. Default: cosine");
-    value(into, "target", "T",
-          "uniform, normal, exponential, or a SOURCE of values. Default: uniform");
-    value(into, "sequences", "N",
-          "In the closing test; validation is scaled to it. Default: 1,000");
+    app->add_option("KIND", arguments.subject, "wgan or rns")->required()->type_name("");
+    value(into, "out", "DIR",
+          "For the model and report.json. A WGAN training that is there goes on");
+    value(into, "seed", "N", "Default: 1 for wgan, 42 for rns");
     threads();
     plugins();
+    outputs();
+    const auto for_kind = [&](const char* kind, CLI::Option* option) {
+      option->group(kind)->check([&chosen = arguments.subject, kind](const std::string&) {
+        return chosen == kind ? "" : fmt::format("it is for `train {}`", kind);
+      });
+    };
+    const auto wgan = [&](auto... option) { for_kind("wgan", value(into, option...)); };
+    wgan("iterations", "N", "Default: 20,000");
+    wgan("checkpoint-every", "N", "Default: 250");
+    wgan("generator-layers", "A,B", "Sizes from input to output. Default: 36,64,64,64,36");
+    wgan("critic-layers", "A,B", "Hidden sizes. Default: 64,64");
+    wgan("generator-rate", "R", "Default: 2e-5");
+    wgan("critic-rate", "R", "Default: 5e-4");
+    wgan("penalty", "W", "The gradient penalty's weight. Default: 0.1");
+    wgan("dropout", "P", "In both networks' hidden layers. Default: 0");
+    wgan("init", "he|small", "The generator's first weights. Default: he");
+    wgan("input", "cosine|uniform|normal", "What the generator is fed. Default: cosine");
+    wgan("target", "T", "uniform, normal, exponential, or a SOURCE of values. Default: uniform");
+    wgan("sequences", "N", "In the closing test; validation is scaled to it. Default: 1,000");
+    for_kind("wgan", app->add_flag("--no-tuning", arguments.no_tuning,
+                                   "Make best.onnx one checkpoint, as it was"));
+    const auto rns = [&](auto... option) { for_kind("rns", value(into, option...)); };
+    rns("moduli", "A,B", "Pairwise coprime. Default: 3,5,7,11");
+    rns("count", "N", "Integers in the data set. Default: 10,000");
+    rns("largest", "N", "They are drawn from 1 to this. Default: 10,000");
+    rns("domains", "A,B", "Each gets a table. Default: 65536,10000");
+    rns("volleys", "N", "Further splits to fit and score. Default: 25");
   }
 
   CLI::App* app;
   Arguments& arguments;
 };
+
+// Made from the options themselves, so that it cannot fall behind them.
+std::string manual_page(const CLI::App& app) {
+  const auto roff = [](const std::string& text) {
+    return "\\&" + boost::replace_all_copy(text, "-", "\\-");
+  };
+  std::string page = fmt::format(
+      ".TH BITASSAY 1 \"\" \"bitassay {}\"\n.SH NAME\nbitassay \\- test random bits\n.SH "
+      "SYNOPSIS\n.B bitassay\n.I COMMAND\n[OPTIONS]\n.SH DESCRIPTION\n{}\n{}\n.SH COMMANDS\n",
+      version(), roff(app.get_description()), roff(app.get_footer()));
+  for (const CLI::App* command : app.get_subcommands({})) {
+    page += fmt::format(".SS bitassay {}\n{}.\n", command->get_name(),
+                        roff(command->get_description()));
+    for (const CLI::Option* option : command->get_options()) {
+      if (option == command->get_help_ptr()) continue;
+      page += fmt::format(".TP\n\\fB{}\\fR {}\n{}\n", roff(option->get_name(true, true)),
+                          roff(option->get_type_name()), roff(option->get_description()));
+    }
+  }
+  return page + ".SH FILES\nThe full manual is in share/doc/bitassay.\n";
+}
 
 }  // namespace
 
@@ -100,6 +166,13 @@ int dispatch(int count, char** words) {
       "Exit status: 0 no defect found, 1 failed, 2 could not judge.\nStart with: bitassay run "
       "capture.bin");
   app.set_version_flag("--version", std::string("bitassay ") + version());
+  app.add_flag_callback(
+      "--man-page",
+      [&] {
+        print(manual_page(app));
+        throw CLI::Success();
+      },
+      "Print the manual page, in roff");
   app.require_subcommand(0, 1);
   Arguments arguments;
   ExitStatus (*chosen)(const Arguments&) = nullptr;
@@ -108,21 +181,98 @@ int dispatch(int count, char** words) {
                    arguments};
   };
 
+  constexpr const char* kRunSequences =
+      "Default: all of a file, 1,000 from a generator, up to 1,000 from a pipe";
+  constexpr const char* kEachSource =
+      "Each a file, a command or a generator, with any options: "
+      "file:path=a.npy,window=fixed:24,name=A";
   const Command run =
       add("run", "Run the battery, and print the verdict and the table", run_command);
-  run.battery("Default: all of a file, 1,000 from a generator, up to 1,000 from a pipe");
+  run.positional("SOURCE", kSourceHelp);
+  run.battery(kRunSequences);
   run.window();
-  run.repeatable(arguments.outputs, "-o,--output", "FILE", ".json, or .txt in NIST's layout");
+  run.outputs();
+  run.one_run();
+  run.p_values();
   run.value(arguments.values, "save-bits", "FILE",
             "Keep the bits tested, so that a live source can be verified");
-  run.app->add_flag("--p-values", arguments.p_values,
-                    "Keep every sequence's p-values in the result");
-  run.app->add_flag("--all-rows", arguments.all_rows, "Print every row, not a line a test");
+  run.value(arguments.values, "shard", "K/N", "Test part K, from 0, of the sequences");
+
+  const Command compare =
+      add("compare", "Run the same settings on each source, side by side", compare_command);
+  compare.positional("SOURCE", kEachSource);
+  compare.battery("Default: the fewest that any source has");
+  compare.window();
+  compare.outputs();
+  compare.p_values();
 
   const Command windows =
       add("windows", "Show which bit positions and windows of the values pass", windows_command);
+  windows.positional("SOURCE", kSourceHelp);
   windows.battery("For each bit position. Default: 4, or what a file holds");
-  windows.repeatable(arguments.outputs, "-o,--output", "FILE", ".json");
+  windows.outputs();
+
+  const Command diagnose =
+      add("diagnose", "Look at the values: distribution, entropy, correlation, avalanche",
+          diagnose_command);
+  diagnose.positional("SOURCE", kEachSource);
+  diagnose.value(arguments.values, "count", "N",
+                 "How many values. Default: 2,000,000, or what a file holds");
+  diagnose.false_alarm_rate();
+  diagnose.threads();
+  diagnose.plugins();
+  diagnose.reading();
+  diagnose.window();
+  diagnose.outputs();
+
+  const Command throughput =
+      add("throughput", "Time generators, with their preparation apart", throughput_command);
+  throughput.positional("GENERATOR", "As pcg64:seed=42");
+  throughput.value(arguments.values, "seconds", "S", "For each. Default: 0.5");
+  throughput.window();
+  throughput.plugins();
+  throughput.outputs();
+
+  const Command sweep =
+      add("sweep", "Run the battery on many checkpoints, and watch for regressions", sweep_command);
+  sweep.positional("PATTERN", "Models or data files, as 'ck/*.onnx'");
+  sweep.history();
+  sweep.value(arguments.values, "baseline", "NAME", "Default: the last checkpoint that passed");
+  sweep.value(arguments.values, "gate", "newest|any", "Whose regression counts. Default: newest");
+  sweep.app->add_flag("--screen", arguments.screen,
+                      "Stop early on a checkpoint that fails beyond doubt");
+  sweep.value(arguments.values, "shard", "K/N", "Test part K, from 0, of the checkpoints");
+  sweep.value(arguments.reading, "seed", "N", "For each model");
+  sweep.value(arguments.reading, "input", "cosine|uniform|normal", "For models that do not say");
+  sweep.battery(kRunSequences);
+  sweep.window();
+  sweep.outputs();
+
+  const Command history =
+      add("history", "List, show, export and compare stored runs", history_command);
+  history.app->add_option("FILE.db", arguments.subject, "Written by sweep or merge")
+      ->required()
+      ->type_name("");
+  history.app
+      ->add_option("ACTION", arguments.sources,
+                   "list (the default), show RUN, export [RUN...] or compare RUN...; a RUN is an "
+                   "id or a name")
+      ->type_name("");
+  history.outputs();
+  history.one_run();
+
+  const Command report = add("report", "Write other formats from saved results", report_command);
+  report.positional("RESULT", "A .json file; several runs are set side by side");
+  report.outputs();
+  report.one_run();
+
+  const Command merge = add("merge", "Join the shards of a run or a sweep", merge_command);
+  merge.positional("RESULT", "Each shard's .json file");
+  merge.history();
+  merge.threads();
+  merge.plugins();
+  merge.outputs();
+  merge.one_run();
 
   const Command generate = add("generate", "Write a generator's output", generate_command);
   generate.app->add_option("GENERATOR", arguments.sources, "As pcg64:seed=42")
@@ -138,11 +288,7 @@ int dispatch(int count, char** words) {
   generate.window();
   generate.plugins();
 
-  const Command train = add("train", "Fit a learned generator", train_command);
-  train.app->add_option("KIND", arguments.subject, "wgan")->required()->type_name("");
-  train.training();
-  train.app->add_flag("--no-tuning", arguments.no_tuning,
-                      "Make best.onnx one checkpoint, as it was");
+  add("train", "Fit a learned generator", train_command).training();
 
   const Command verify = add("verify", "Run a saved result again, and compare", verify_command);
   verify.app->add_option("RESULT", arguments.subject, "A .json file written by run")

@@ -1,10 +1,11 @@
 #include <boost/algorithm/string.hpp>
 
 #include "base/fail.h"
-#include "base/text.h"
+
 #include "bitassay/output_file.h"
 #include "bitassay/train.h"
-#include "cli/interpret.h"
+#include "cli/commands.h"
+#include "cli/outputs.h"
 #include "cli/terminal.h"
 
 namespace bitassay::cli {
@@ -17,15 +18,19 @@ void read_sizes(const Arguments& arguments, const std::string& name,
   std::vector<std::string> items;
   sizes.clear();
   for (const std::string& item : boost::split(items, *text, boost::is_any_of(",-"))) {
-    sizes.push_back(parse_count(item, "a size in --" + name));
+    sizes.push_back(parse_count(item, "a number in --" + name));
   }
+}
+
+std::uint32_t seed_from(const Arguments& arguments, std::uint32_t fallback) {
+  const std::uint64_t seed = count_from(arguments, "seed").value_or(fallback);
+  if (seed > UINT32_MAX) fail("--seed is {}; give 0 to {}", seed, UINT32_MAX);
+  return seed;
 }
 
 WganRecipe recipe_from(const Arguments& arguments) {
   WganRecipe recipe;
-  const std::uint64_t seed = count_from(arguments, "seed").value_or(recipe.seed);
-  if (seed > UINT32_MAX) fail("--seed is {}; give 0 to {}", seed, UINT32_MAX);
-  recipe.seed = seed;
+  recipe.seed = seed_from(arguments, recipe.seed);
   read_sizes(arguments, "generator-layers", recipe.generator_layers);
   read_sizes(arguments, "critic-layers", recipe.critic_layers);
   recipe.generator_rate = real_from(arguments, "generator-rate", recipe.generator_rate);
@@ -40,33 +45,54 @@ WganRecipe recipe_from(const Arguments& arguments) {
   return recipe;
 }
 
+WganReport fit_wgan(const Arguments& arguments, const std::string& folder) {
+  ProgressBar bar;
+  WganSettings settings{.folder = folder,
+                        .recipe = recipe_from(arguments),
+                        .tunes = !arguments.no_tuning,
+                        .threads = settings_from(arguments).threads};
+  settings.iterations = count_from(arguments, "iterations").value_or(settings.iterations);
+  settings.sequences = count_from(arguments, "sequences").value_or(settings.sequences);
+  settings.on_progress = [&](const TrainingProgress& now) {
+    bar.show(now.stage, now.done, now.in_all);
+  };
+  return train_wgan(settings, catalog_from(arguments));
+}
+
+RnsReport fit_rns(const Arguments& arguments, const std::string& folder) {
+  ProgressBar bar;
+  RnsSettings settings;
+  settings.folder = folder;
+  settings.threads = settings_from(arguments).threads;
+  RnsRecipe& recipe = settings.recipe;
+  recipe.seed = seed_from(arguments, recipe.seed);
+  read_sizes(arguments, "moduli", recipe.moduli);
+  read_sizes(arguments, "domains", recipe.domains);
+  recipe.count = count_from(arguments, "count").value_or(recipe.count);
+  recipe.largest = count_from(arguments, "largest").value_or(recipe.largest);
+  settings.volleys = count_from(arguments, "volleys").value_or(settings.volleys);
+  settings.on_progress = [&](const TrainingProgress& now) {
+    bar.show(now.stage, now.done, now.in_all);
+  };
+  return train_rns(settings);
+}
+
 }  // namespace
 
 ExitStatus train_command(const Arguments& arguments) {
-  if (arguments.subject != "wgan")
-    fail("there is no learned generator '{}'; give wgan", arguments.subject);
-  const auto folder = arguments.value("out");
-  if (!folder) fail("train needs a folder for its checkpoints; give --out DIR");
-  WganSettings settings{.folder = *folder,
-                        .recipe = recipe_from(arguments),
-                        .threads = settings_from(arguments).threads};
-  settings.tunes = !arguments.no_tuning;
-  settings.iterations = count_from(arguments, "iterations").value_or(settings.iterations);
-  settings.sequences = count_from(arguments, "sequences").value_or(settings.sequences);
-
-  const WganReport report = [&] {
-    ProgressBar bar;
-    settings.on_progress = [&](const TrainingProgress& now) {
-      bar.show(now.stage, now.done, now.in_all);
-    };
-    return train_wgan(settings, catalog_from(arguments));
-  }();
-  if (report.resumed_at > 0) {
-    std::fprintf(stderr, "Note: resumed after iteration %s.\n",
-                 with_commas(report.resumed_at).c_str());
+  if (arguments.subject != "wgan" && arguments.subject != "rns") {
+    fail("there is no learned generator '{}'; give wgan or rns", arguments.subject);
   }
-  write_file(*folder + "/report.json", to_json(report));
-  print(to_table(report));
+  const auto folder = arguments.value("out");
+  if (!folder) fail("train needs a folder for what it makes; give --out DIR");
+  // The outputs may be in that folder, which is otherwise made only once the recipe is checked.
+  if (!arguments.outputs.empty()) make_folder(*folder);
+  check_outputs(arguments, {});
+  Arguments with_report = arguments;
+  with_report.outputs.push_back(*folder + "/report.json");
+  const Contents report = arguments.subject == "rns" ? Contents(fit_rns(arguments, *folder))
+                                                     : Contents(fit_wgan(arguments, *folder));
+  deliver(report, with_report);
   return kPassed;
 }
 

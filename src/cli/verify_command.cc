@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "bitassay/audit.h"
-#include "cli/interpret.h"
+#include "cli/commands.h"
 #include "cli/terminal.h"
 
 namespace bitassay::cli {

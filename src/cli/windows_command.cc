@@ -1,9 +1,5 @@
-#include <boost/algorithm/string/predicate.hpp>
-
 #include "base/fail.h"
-#include "bitassay/output_file.h"
-#include "bitassay/windows.h"
-#include "cli/interpret.h"
+#include "cli/outputs.h"
 #include "cli/terminal.h"
 
 namespace bitassay::cli {
@@ -15,20 +11,15 @@ ExitStatus windows_command(const Arguments& arguments) {
   if (spec.options.contains("window") || spec.options.contains("bit-order")) {
     fail("windows searches all of each value's bits; leave out window= and bit-order=");
   }
-  check_outputs_are_distinct(arguments, spec);
-  for (const std::string& path : arguments.outputs) {
-    if (!boost::iends_with(path, ".json")) fail("windows writes JSON; end '{}' in .json", path);
-    OutputFile::check(path);
-  }
+  check_outputs(arguments, {spec});
 
   const WindowSurvey survey = [&] {
     ProgressBar bar;
     settings.on_progress = bar.callback();
     return survey_windows(*open_values(spec, catalog), settings, catalog);
   }();
-  print(to_table(survey));
-  for (const std::string& path : arguments.outputs) write_file(path, to_json(survey));
-  return survey.widest ? kPassed : kFailed;
+  deliver(survey, arguments);
+  return status_of(survey.widest.has_value());
 }
 
 }  // namespace bitassay::cli

@@ -1,15 +1,11 @@
-#include "cli/interpret.h"
+#include "request/interpret.h"
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <filesystem>
 
 #include "base/fail.h"
 
-namespace bitassay::cli {
-namespace {
-
-// Whether the option has the second of its two values.
+namespace bitassay::request {
 bool is_second(const Arguments& arguments, const std::string& name, const char* first,
                const char* second) {
   const std::string given = boost::to_lower_copy(arguments.value(name).value_or(first));
@@ -17,16 +13,6 @@ bool is_second(const Arguments& arguments, const std::string& name, const char* 
     fail("--{} is '{}'; give {} or {}", name, given, first, second);
   return given == second;
 }
-
-bool is_same_file(const std::string& a, const std::string& b) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  if (fs::is_other(a, error)) return false;
-  return fs::equivalent(a, b, error) || fs::weakly_canonical(fs::absolute(a, error), error) ==
-                                            fs::weakly_canonical(fs::absolute(b, error), error);
-}
-
-}  // namespace
 
 std::optional<std::uint64_t> count_from(const Arguments& arguments, const std::string& name) {
   const auto text = arguments.value(name);
@@ -64,6 +50,13 @@ Settings settings_from(const Arguments& arguments) {
   const std::uint64_t threads = count_from(arguments, "threads").value_or(0);
   if (threads > kMaxThreads) fail("--threads is {}; give at most {}", threads, kMaxThreads);
   settings.threads = threads;
+  settings.span = count_from(arguments, "span");
+  if (const auto shard = arguments.value("shard")) {
+    const std::size_t slash = shard->find('/');
+    if (slash == std::string::npos) fail("--shard is '{}'; give K/N, as 0/8", *shard);
+    settings.shard = {parse_count(shard->substr(0, slash), "K in --shard K/N"),
+                      parse_count(shard->substr(slash + 1), "N in --shard K/N")};
+  }
   return settings;
 }
 
@@ -83,19 +76,18 @@ SourceSpec source_from(const Arguments& arguments, const Catalog& catalog) {
   return spec;
 }
 
-void check_outputs_are_distinct(const Arguments& arguments, const SourceSpec& source) {
-  std::vector<std::string> taken = arguments.plugins;
-  for (const std::string& path : source.paths) taken.push_back(path == "-" ? "/dev/stdin" : path);
-  if (source.options.contains("model")) taken.push_back(source.options.at("model"));
-  std::vector<std::string> outputs = arguments.outputs;
-  if (const auto path = arguments.value("save-bits")) outputs.push_back(*path);
-  for (const std::string& output : outputs) {
-    if (std::ranges::any_of(taken,
-                            [&](const std::string& path) { return is_same_file(output, path); })) {
-      fail("writing '{}' would replace an input or another output; choose another path", output);
-    }
-    taken.push_back(output);
+std::vector<SourceSpec> sources_from(const Arguments& arguments, const Catalog& catalog) {
+  std::vector<SourceSpec> specs;
+  for (const std::string& text : arguments.sources) {
+    specs.push_back(parse_source(text, catalog));
+    specs.back().options.insert(arguments.reading.begin(), arguments.reading.end());
   }
+  return specs;
 }
 
-}  // namespace bitassay::cli
+DiagnoseSettings diagnose_settings_from(const Arguments& arguments) {
+  const Settings settings = settings_from(arguments);
+  return {count_from(arguments, "count"), settings.false_alarm_rate, settings.threads};
+}
+
+}  // namespace bitassay::request

@@ -1,19 +1,24 @@
 #pragma once
 
 #include "bitassay/catalog.h"
+#include "bitassay/diagnose.h"
 #include "bitassay/settings.h"
-#include "cli/commands.h"
+#include "request/arguments.h"
 
 // From what was typed to what the library takes.
-namespace bitassay::cli {
+namespace bitassay::request {
 
 Catalog catalog_from(const Arguments& arguments);
 Settings settings_from(const Arguments& arguments);
 SourceSpec source_from(const Arguments& arguments, const Catalog& catalog);
+// Each on its own, with the reading options that it does not set itself.
+std::vector<SourceSpec> sources_from(const Arguments& arguments, const Catalog& catalog);
+DiagnoseSettings diagnose_settings_from(const Arguments& arguments);
 std::optional<std::uint64_t> count_from(const Arguments& arguments, const std::string& name);
 double real_from(const Arguments& arguments, const std::string& name, double fallback);
 
-// Throws if an output would replace an input, a plugin or another output.
-void check_outputs_are_distinct(const Arguments& arguments, const SourceSpec& source);
+// Whether the option has the second of its two values.
+bool is_second(const Arguments& arguments, const std::string& name, const char* first,
+               const char* second);
 
-}  // namespace bitassay::cli
+}  // namespace bitassay::request

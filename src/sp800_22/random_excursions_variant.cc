@@ -9,7 +9,7 @@
 namespace bitassay::sp800_22 {
 namespace {
 
-constexpr std::array kStates{-9, -8, -7, -6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 7, 8, 9};
+constexpr std::array kVariantStates{-9, -8, -7, -6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 7, 8, 9};
 
 class RandomExcursionsVariant final : public Test {
  public:
@@ -17,7 +17,7 @@ class RandomExcursionsVariant final : public Test {
 
   [[nodiscard]] std::vector<RowSpec> rows() const override {
     std::vector<RowSpec> rows;
-    for (const int x : kStates) {
+    for (const int x : kVariantStates) {
       rows.push_back(excursion_row(
           x, n_, {.grain = 0.008, .skew = 0.028 * std::sqrt(std::abs(x)), .calibrated = true}));
     }
@@ -27,10 +27,11 @@ class RandomExcursionsVariant final : public Test {
   void run(Sequence& sequence, Outcome outcome) const override {
     const kernels::Excursions& walk = sequence.shared<kernels::count_excursions>();
     if (!has_enough_cycles(walk.cycles)) return;
-    for (std::size_t row = 0; row < kStates.size(); ++row) {
-      const std::uint64_t visits = walk.at(kStates[row]).visits;
-      outcome.rows[row] = PValue{.standard = variant_p_value(visits, walk.cycles, kStates[row]),
-                                 .lean = double(visits) - double(walk.cycles)};
+    for (std::size_t row = 0; row < kVariantStates.size(); ++row) {
+      const std::uint64_t visits = walk.at(kVariantStates[row]).visits;
+      outcome.rows[row] =
+          PValue{.standard = variant_p_value(visits, walk.cycles, kVariantStates[row]),
+                 .lean = double(visits) - double(walk.cycles)};
     }
   }
 

@@ -1,0 +1,21 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 2.10 CONFIG REQUIRED)
+
+pybind11_add_module(_core NO_EXTRAS core.cc)
+target_link_libraries(_core PRIVATE bitassay bitassay_internal)
+# PyTorch and ONNX bring their own copies of some of the same code.
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+
+if(SKBUILD)
+  install(TARGETS _core DESTINATION bitassay)
+  install(TARGETS bitassay_command DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  # This makes the package importable from python/ in the build folder.
+  set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY bitassay)
+  file(GLOB package_files CONFIGURE_DEPENDS bitassay/*.py)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bitassay)
+  foreach(path IN LISTS package_files)
+    cmake_path(GET path FILENAME name)
+    file(CREATE_LINK ${path} ${CMAKE_CURRENT_BINARY_DIR}/bitassay/${name} SYMBOLIC)
+  endforeach()
+endif()

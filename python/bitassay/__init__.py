@@ -1,0 +1,70 @@
+"""The NIST SP 800-22 randomness tests, and more, on files, arrays and generators.
+
+>>> import bitassay, numpy
+>>> bitassay.run(numpy.random.default_rng(1), sequences=100).passed
+True
+"""
+
+import os
+from collections.abc import Mapping
+from typing import Unpack
+
+from . import _core
+from ._core import Error
+from ._options import CompareOptions, DiagnoseOptions, RunOptions, WindowsOptions, arguments_from
+from ._results import Comparison, Diagnosis, Report, Result, Windows, wrap
+from ._sources import Feed, Source, prepare
+
+__all__ = [
+    "Comparison", "Diagnosis", "Error", "Report", "Result", "Source", "Windows",
+    "compare", "diagnose", "load", "run", "windows",
+]  # fmt: skip
+__version__ = _core.version()
+
+
+def _each(
+    sources: tuple[Source | Mapping[str, Source], ...],
+) -> list[tuple[str | list[bytes] | Feed, dict[str, str]]]:
+    if len(sources) == 1 and isinstance(sources[0], list | tuple):
+        # A list of names can only be a list of sources.
+        listed = tuple(sources[0])
+        if all(isinstance(item, str | os.PathLike) for item in listed):
+            sources = listed
+    if not sources:
+        raise TypeError("give at least one source")
+    prepared = []
+    for source in sources:
+        if isinstance(source, Mapping):
+            prepared += [(prepare(one), {"name": str(name)}) for name, one in source.items()]
+        else:
+            prepared.append((prepare(source), {}))
+    return prepared
+
+
+def run(source: Source, **options: Unpack[RunOptions]) -> Result:
+    """Runs the battery. Raises Error if it cannot judge."""
+    arguments = arguments_from(options, RunOptions.__optional_keys__)
+    return Result(_core.run([(prepare(source), {})], arguments))
+
+
+def compare(*sources: Source | Mapping[str, Source], **options: Unpack[CompareOptions]) -> Comparison:
+    """Runs the same settings on each source. A dictionary gives them names."""
+    arguments = arguments_from(options, CompareOptions.__optional_keys__)
+    return Comparison(_core.compare(_each(sources), arguments))
+
+
+def windows(source: Source, **options: Unpack[WindowsOptions]) -> Windows:
+    """Finds which bit positions and windows of the values pass."""
+    arguments = arguments_from(options, WindowsOptions.__optional_keys__)
+    return Windows(_core.windows([(prepare(source), {})], arguments))
+
+
+def diagnose(*sources: Source | Mapping[str, Source], **options: Unpack[DiagnoseOptions]) -> Diagnosis:
+    """Looks at each source's values: distribution, entropy, correlation and more."""
+    arguments = arguments_from(options, DiagnoseOptions.__optional_keys__)
+    return Diagnosis(_core.diagnose(_each(sources), arguments))
+
+
+def load(path: str | os.PathLike[str]) -> Report:
+    """Reads any .json file that the command or save() wrote."""
+    return wrap(_core.load(os.fsencode(path)))

@@ -1,0 +1,152 @@
+"""Views of a result file's content. Every figure in them comes from the library."""
+
+import html
+import io
+import json
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class Report:
+    """What any command found."""
+
+    def __init__(self, outcome: _core.Outcome) -> None:
+        self._outcome = outcome
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        """The content of its .json file."""
+        return dict(json.loads(self.render(".json")))
+
+    def render(self, extension: str) -> str:
+        """The text of one format: .json .html .md .tex .csv .xml, or for a run .txt."""
+        return self._outcome.render("." + extension)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the format that the extension names, whole or not at all."""
+        self._outcome.save(os.fsencode(path))
+
+    def save_figures(self, folder: str | os.PathLike[str]) -> list[str]:
+        """Writes an SVG file for each plot, and returns their paths."""
+        return self._outcome.save_figures(os.fsencode(folder))
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The tidy table of its .csv file."""
+        import pandas
+
+        return pandas.read_csv(
+            io.StringIO(self.render(".csv")),
+            dtype={"source": str, "label": str},
+            keep_default_na=False,
+            na_values=[""],
+            float_precision="round_trip",
+        )
+
+    def __repr__(self) -> str:
+        return self._outcome.table()
+
+    def _repr_html_(self) -> str:
+        # In a frame, so that its styles keep out of the notebook.
+        page = html.escape(self.render(".html"))
+        return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:40em;border:0"></iframe>'
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_json, (self.render(".json"),)
+
+
+class Result(Report):
+    """One run of the battery."""
+
+    def __init__(self, outcome: _core.Outcome) -> None:
+        super().__init__(outcome)
+        self.passed, self.p_value, self.score, self.of = outcome.verdict()
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    @property
+    def name(self) -> str:
+        return str(self.data["source"]["name"])
+
+    @cached_property
+    def rows(self) -> NDArray[np.void]:
+        """A record a row, in NIST's order. What does not apply is NaN."""
+        fields: list[Any] = [("test", object), ("label", object), ("total", int), ("passed", int)]
+        fields += [("histogram", int, 10), ("uniformity", float), ("least", float)]
+        fields += [("flagged", bool), ("failed", bool)]
+        records = [tuple(row[field[0]] for field in fields) for row in self.data["rows"]]
+        return np.array(records, dtype=fields)
+
+    @cached_property
+    def p_values(self) -> NDArray[np.float64]:
+        """By row and sequence, with NaN where a row did not apply."""
+        sequences = self.data["settings"]["sequences"]
+        if sequences > 1 and not self.data["settings"]["p_values"]:
+            raise _core.Error("the p-values were not kept; run it with p_values=True")
+        table = np.full((len(self.data["rows"]), sequences), np.nan)
+        for line, row in zip(table, self.data["rows"], strict=True):
+            values = np.array(row.get("p_values", [row["least"]]), float)
+            line[: len(values)] = values
+        return table
+
+
+class Comparison(Report):
+    """The same settings on several sources."""
+
+    @cached_property
+    def results(self) -> list[Result]:
+        return [Result(outcome) for outcome in self._outcome.results()]
+
+    @property
+    def passed(self) -> bool:
+        return all(self.results)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+class Windows(Report):
+    """Which bits of a source's values pass."""
+
+    @property
+    def widest(self) -> str | None:
+        window: str | None = self.data["windows"]["widest"]
+        return window
+
+    @property
+    def passed(self) -> bool:
+        return self.widest is not None
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+class Diagnosis(Report):
+    """The value-level diagnostics of one or more sources."""
+
+    @property
+    def passed(self) -> bool:
+        return all(source["passed"] for source in self.data["sources"])
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+def wrap(outcome: _core.Outcome) -> Report:
+    # In the order of the library's Contents.
+    kinds = {0: Result, 1: Comparison, 2: Windows, 3: Diagnosis}
+    report: Report = kinds.get(outcome.kind(), Report)(outcome)
+    return report
+
+
+def _from_json(text: str) -> Report:
+    return wrap(_core.parse(text))

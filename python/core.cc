@@ -1,0 +1,207 @@
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <algorithm>
+#include <list>
+
+#include "bitassay/bitassay.h"
+#include "catalog/open.h"
+#include "feed.h"
+#include "request/interpret.h"
+
+namespace bitassay::python {
+namespace {
+
+namespace py = pybind11;
+using request::Arguments;
+
+constexpr std::uint64_t kBriefBytes = 1 << 18;
+
+// One call's sources and settings. Each source is a pair: a Feed, a list of files or the command
+// line's text, and the options that are its own.
+class Job {
+ public:
+  Job(const py::list& sources, Arguments given)
+      : arguments_(std::move(given)), settings_(request::settings_from(arguments_)) {
+    if (!arguments_.plugins.empty()) own_catalog_ = request::catalog_from(arguments_);
+    settings_.on_progress = [this](const Progress&) { session_.check(); };
+    for (const py::handle pair : sources) {
+      const auto [source, own] = pair.cast<std::pair<py::object, KeyValues>>();
+      Input& input = inputs_.emplace_back();
+      if (py::isinstance<py::str>(source)) {
+        input.spec = parse_source(source.cast<std::string>(), catalog());
+      } else if (py::isinstance<py::list>(source)) {
+        input.spec.paths = source.cast<std::vector<std::string>>();
+      } else {
+        input.feed.emplace(source, session_);
+      }
+      input.spec.options.insert(own.begin(), own.end());
+      input.spec.options.insert(arguments_.reading.begin(), arguments_.reading.end());
+    }
+  }
+
+  Contents run() {
+    check_settings(settings_, catalog());
+    const std::optional<Feed>& feed = inputs_.front().feed;
+    return perform([&] { return bitassay::run(*open_all().front(), settings_, catalog()); },
+                   feed && feed->size().value_or(kBriefBytes) < kBriefBytes);
+  }
+
+  Contents compare() {
+    return perform([&] { return bitassay::compare(open_all(), settings_, catalog()); });
+  }
+
+  Contents windows() {
+    return perform([&] {
+      Input& input = inputs_.front();
+      if (!input.feed)
+        return survey_windows(*open_values(input.spec, catalog()), settings_, catalog());
+      Options options(input.spec.options);
+      const auto values = input::to_values(input.feed->open(options, true));
+      finish_opening(values->info, options);
+      return survey_windows(*values, settings_, catalog());
+    });
+  }
+
+  Contents diagnose() {
+    return perform([&] {
+      std::vector<Diagnosis> diagnoses;
+      for (const auto& source : open_all()) {
+        session_.check();
+        diagnoses.push_back(
+            bitassay::diagnose(*source, request::diagnose_settings_from(arguments_), catalog()));
+      }
+      return diagnoses;
+    });
+  }
+
+ private:
+  struct Input {
+    SourceSpec spec;
+    std::optional<Feed> feed;
+  };
+
+  [[nodiscard]] const Catalog& catalog() const {
+    return own_catalog_ ? *own_catalog_ : Catalog::built_in();
+  }
+
+  std::vector<std::unique_ptr<Source>> open_all() {
+    std::vector<std::unique_ptr<Source>> sources;
+    for (Input& input : inputs_) {
+      if (!input.feed) {
+        sources.push_back(open_source(input.spec, catalog()));
+        continue;
+      }
+      Options options(input.spec.options);
+      sources.push_back(input::to_bits(input.feed->open(options, false), options));
+      finish_opening(sources.back()->info, options);
+    }
+    return sources;
+  }
+
+  Contents perform(const std::function<Contents()>& work, bool is_brief = false) {
+    Contents contents;
+    session_.run([&] { contents = work(); }, is_brief);
+    return contents;
+  }
+
+  Arguments arguments_;
+  Settings settings_;
+  std::optional<Catalog> own_catalog_;
+  Session session_;
+  std::list<Input> inputs_;
+};
+
+struct Outcome {
+  Contents contents;
+
+  [[nodiscard]] const Result& result() const { return std::get<Result>(contents); }
+};
+
+template <Contents (Job::*kWork)()>
+Outcome start(const py::list& sources, const Arguments& arguments) {
+  Job job(sources, arguments);
+  return {(job.*kWork)()};
+}
+
+// Paths and names need not be UTF-8.
+py::str decoded(const std::string& text) {
+  return py::bytes(text).attr("decode")("utf-8", "replace");
+}
+
+void define(py::module_& module) {
+  static const py::handle kError =
+      py::exception<Error>(module, "Error", PyExc_ValueError).release();
+  py::register_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(std::move(thrown));
+    } catch (const Error& error) {
+      PyErr_SetObject(kError.ptr(), decoded(error.what()).ptr());
+    }
+  });
+  py::class_<Arguments>(module, "Arguments")
+      .def(py::init([](KeyValues reading, KeyValues values,
+                       std::map<std::string, std::vector<std::string>> lists, bool p_values) {
+        return Arguments{{},
+                         {},
+                         std::move(reading),
+                         std::move(values),
+                         lists["tests"],
+                         lists["set"],
+                         lists["note"],
+                         {},
+                         lists["plugin"],
+                         p_values};
+      }));
+  const auto without_gil = py::call_guard<py::gil_scoped_release>();
+  py::class_<Outcome>(module, "Outcome")
+      .def("kind", [](const Outcome& self) { return self.contents.index(); })
+      .def("verdict",
+           [](const Outcome& self) {
+             const Verdict& verdict = self.result().verdict;
+             return std::tuple(verdict.passed, verdict.p_value, verdict.score, verdict.of);
+           })
+      .def("results",
+           [](const Outcome& self) {
+             std::vector<Outcome> all;
+             for (const Result& result : std::get<Comparison>(self.contents).results)
+               all.push_back({result});
+             return all;
+           })
+      .def("table",
+           [](const Outcome& self) {
+             return decoded(
+                 std::visit([](const auto& one) { return to_table(one); }, self.contents));
+           })
+      .def(
+          "render",
+          [](const Outcome& self, const std::string& extension) {
+            return Report(self.contents).render(extension);
+          },
+          without_gil)
+      .def(
+          "save",
+          [](const Outcome& self, const std::string& path) { Report(self.contents).save(path); },
+          without_gil)
+      .def(
+          "save_figures",
+          [](const Outcome& self, const std::string& folder) {
+            return Report(self.contents).save_figures(folder);
+          },
+          without_gil);
+  module.def("run", start<&Job::run>)
+      .def("compare", start<&Job::compare>)
+      .def("windows", start<&Job::windows>)
+      .def("diagnose", start<&Job::diagnose>);
+  module.def(
+      "parse", [](const std::string& json) { return Outcome{parse_report(json, "the result")}; },
+      without_gil);
+  module.def(
+      "load", [](const std::string& path) { return Outcome{load_report(path)}; }, without_gil);
+  module.def("version", version);
+}
+
+}  // namespace
+}  // namespace bitassay::python
+
+PYBIND11_MODULE(_core, module) { bitassay::python::define(module); }

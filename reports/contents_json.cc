@@ -1,0 +1,239 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "base/read_file.h"
+#include "bitassay/report.h"
+#include "json.h"
+
+// The library's own macro is tied to its unordered type.
+#define BITASSAY_JSON(Type, ...)                                                       \
+  static void to_json(reports::Json& nlohmann_json_j, const Type& nlohmann_json_t) {   \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))           \
+  }                                                                                    \
+  static void from_json(const reports::Json& nlohmann_json_j, Type& nlohmann_json_t) { \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))         \
+  }
+
+// Every kind of result file but the single run's, in both directions.
+namespace bitassay {
+
+using reports::Json;
+
+static void to_json(Json& json, const Result& result) { json = reports::result_json(result); }
+static void from_json(const Json& json, Result& result) { result = reports::result_from(json); }
+
+static void to_json(Json& json, const Series& series) {
+  json = {{"name", series.name}, {"x", series.x}, {"y", series.y}};
+}
+static void from_json(const Json& json, Series& series) {
+  series = {json.at("name"), json.at("x"), json.at("y")};
+  if (series.x.size() != series.y.size()) fail("a series has unequal numbers of x and y");
+}
+
+BITASSAY_JSON(Throughput, source, preparation_seconds, bits_per_second)
+BITASSAY_JSON(Fit, distance, p_value)
+BITASSAY_JSON(Diagnostic, name, p_value, failed, value, ideal, detail, plot)
+BITASSAY_JSON(Diagnosis, source, read_as, values, sha256, false_alarm_rate, passed, diagnostics)
+BITASSAY_JSON(RnsRecipe, seed, moduli, count, largest, domains)
+BITASSAY_JSON(ClusterValidity, k, wcss, silhouette, calinski_harabasz, davies_bouldin)
+BITASSAY_JSON(GridTrial, classifier, parameters, log_loss, chosen)
+BITASSAY_JSON(ClassifierScores, classifier, accuracy, precision, recall, f1, confusion,
+              training_volleys, validation_volleys)
+BITASSAY_JSON(RnsReport, model_path, model_sha256, recipe, clusters, cluster_sizes, grid, scores,
+              seconds)
+BITASSAY_JSON(Shard, index, count)
+BITASSAY_JSON(Gate, baseline, any)
+BITASSAY_JSON(Checkpoint, name, content, iteration, result, error, unfinished, screened, regressed,
+              broken)
+BITASSAY_JSON(Sweep, passed, summary, first_bad, best, notes, settings_key, gate, shard, listing,
+              checkpoints, losses, baseline, confirmations)
+
+namespace {
+
+constexpr const char* kComparisonFormat = "bitassay-comparison/1";
+constexpr const char* kDiagnosisFormat = "bitassay-diagnosis/1";
+constexpr const char* kRnsReportFormat = "bitassay-rns-report/1";
+
+// Results, with what the command that made them adds.
+std::string print_comparison(const char* key, Json details, const std::vector<Result>& results) {
+  return reports::print(
+      {{"format", kComparisonFormat}, {key, std::move(details)}, {"results", results}});
+}
+
+WindowSurvey survey_from(const Json& json, std::vector<Result> results) {
+  WindowSurvey survey;
+  json.at("source").get_to(survey.source.name);
+  survey.type = {.width = json.at("width"), .is_float = json.at("is_float")};
+  json.at("values_searched").get_to(survey.values_searched);
+  json.at("values_held_back").get_to(survey.values_held_back);
+  json.at("widest").get_to(survey.widest);
+  json.at("notes").get_to(survey.notes);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const Json& trial = json.at("trials").at(i);
+    const std::string role = trial.at("role");
+    WindowTrial read{trial.at("window"), 0, 0,
+                     trial.at("share_of_ones").get<std::optional<double>>().value_or(NAN),
+                     std::move(results[i])};
+    std::sscanf(read.window.c_str(), "%2d:%2d", &read.high, &read.low);
+    (role == "position"    ? survey.positions
+     : role == "candidate" ? survey.candidates
+                           : survey.confirmations)
+        .push_back(std::move(read));
+  }
+  if (survey.positions.empty() || (survey.widest && survey.confirmations.empty()))
+    fail("some of its trials are missing");
+  return survey;
+}
+
+Sweep sweep_from(const Json& json, std::vector<Result> results) {
+  Sweep sweep = json;
+  sweep.results = std::move(results);
+  std::size_t next = 0;
+  bool in_order = true;
+  for (const Checkpoint& checkpoint : sweep.checkpoints)
+    in_order &= !checkpoint.result || checkpoint.result == next++;
+  const auto has_result = [&](std::optional<std::size_t> place) {
+    return !place || (*place < sweep.checkpoints.size() && sweep.checkpoints[*place].result);
+  };
+  const Shard shard = sweep.shard.value_or(Shard{});
+  if (!in_order || next != sweep.results.size() || !has_result(sweep.best) ||
+      !has_result(sweep.first_bad) || shard.index >= shard.count || shard.count > kMaxShards) {
+    fail("its checkpoints and its results do not match");
+  }
+  return sweep;
+}
+
+Contents comparison_from(const Json& json) {
+  std::vector<Result> results = json.at("results");
+  if (json.contains("windows")) return survey_from(json["windows"], std::move(results));
+  if (json.contains("sweep")) return sweep_from(json["sweep"], std::move(results));
+  if (json.contains("training")) {
+    const Json& training = json["training"];
+    return WganReport{training.at("best"),
+                      training.at("made_of"),
+                      0,
+                      training.at("fit"),
+                      training.at("untrained_fit"),
+                      std::move(results),
+                      training.value("losses", Json::array()),
+                      training.value("quantiles", Json::array())};
+  }
+  Comparison comparison{std::move(results), json.at("comparison").at("throughputs")};
+  if (comparison.results.empty() && comparison.throughputs.empty()) fail("it holds no result");
+  return comparison;
+}
+
+std::optional<Contents> contents_from(const Json& json) {
+  const Json format = json.is_object() ? json.value("format", Json()) : Json();
+  if (format == reports::kResultFormat) return reports::result_from(json);
+  if (format == kComparisonFormat) return comparison_from(json);
+  if (format == kRnsReportFormat) return json.get<RnsReport>();
+  if (format != kDiagnosisFormat) return std::nullopt;
+  std::vector<Diagnosis> diagnoses = json.at("sources");
+  if (diagnoses.empty()) fail("it holds no source");
+  for (std::size_t i = 0; i < diagnoses.size(); ++i) {
+    diagnoses[i].picture = reports::from_hex(json["sources"][i].at("picture"));
+    if (!std::ranges::equal(diagnoses[i].diagnostics, diagnoses[0].diagnostics, {},
+                            &Diagnostic::name, &Diagnostic::name)) {
+      fail("its sources have different diagnostics");
+    }
+  }
+  return diagnoses;
+}
+
+}  // namespace
+
+std::string to_json(const Comparison& comparison) {
+  const std::vector<Result>& results = comparison.results;
+  Json differences;
+  if (!results.empty() && results.size() <= kMaxCompared) {
+    differences = Json::array();
+    for (const Difference& one : find_differences(results, results[0].settings.false_alarm_rate)) {
+      differences.push_back({{"better", one.better},
+                             {"worse", one.worse},
+                             {"test", one.test},
+                             {"label", one.label},
+                             {"p_value", one.p_value}});
+    }
+  }
+  return print_comparison("comparison",
+                          {{"throughputs", comparison.throughputs}, {"differences", differences}},
+                          results);
+}
+
+std::string to_json(const Sweep& sweep) { return print_comparison("sweep", sweep, sweep.results); }
+
+std::string to_json(const WganReport& report) {
+  return print_comparison("training",
+                          {{"best", report.best_path},
+                           {"made_of", report.best_made_of},
+                           {"fit", report.fit},
+                           {"untrained_fit", report.untrained_fit},
+                           {"losses", report.losses},
+                           {"quantiles", report.quantiles}},
+                          report.results);
+}
+
+std::string to_json(const WindowSurvey& survey) {
+  Json trials = Json::array();
+  std::vector<Result> results;
+  const auto add = [&](const char* role, const std::vector<WindowTrial>& group) {
+    for (const WindowTrial& trial : group) {
+      trials.push_back({{"role", role},
+                        {"window", trial.window},
+                        {"share_of_ones", trial.share_of_ones},
+                        {"passed", trial.result.verdict.passed}});
+      results.push_back(trial.result);
+    }
+  };
+  add("position", survey.positions);
+  add("candidate", survey.candidates);
+  add("confirmation", survey.confirmations);
+  return print_comparison("windows",
+                          {{"source", survey.source.name},
+                           {"width", survey.type.width},
+                           {"is_float", survey.type.is_float},
+                           {"values_searched", survey.values_searched},
+                           {"values_held_back", survey.values_held_back},
+                           {"widest", survey.widest},
+                           {"notes", survey.notes},
+                           {"trials", trials}},
+                          results);
+}
+
+std::string to_json(const RnsReport& report) {
+  Json json{{"format", kRnsReportFormat}};
+  json.update(report);
+  return reports::print(json);
+}
+
+std::string to_json(const std::vector<Diagnosis>& diagnoses) {
+  Json sources = diagnoses;
+  for (std::size_t i = 0; i < diagnoses.size(); ++i)
+    sources[i]["picture"] = reports::to_hex(diagnoses[i].picture);
+  return reports::print({{"format", kDiagnosisFormat}, {"sources", sources}});
+}
+
+Contents parse_report(std::string_view json, const std::string& name) {
+  try {
+    std::vector<std::string> repeated_keys;
+    const Json parsed = reports::parse(json, name, repeated_keys);
+    if (!repeated_keys.empty()) fail("an edit has put '{}' there twice", repeated_keys[0]);
+    if (auto contents = contents_from(parsed)) return std::move(*contents);
+  } catch (const Json::exception& error) {
+    fail("{} is not a whole result file: {}; give a .json file that -o wrote", name, error.what());
+  } catch (const Error& error) {
+    fail("{} is damaged: {}; restore it, or run it again", name, error.what());
+  }
+  fail(
+      "{} is in no format that this version of bitassay writes; give a .json file that -o wrote, "
+      "or upgrade",
+      name);
+}
+
+Contents load_report(const std::string& path) {
+  return parse_report(read_file(path, reports::kLargestResultFile), path);
+}
+
+}  // namespace bitassay

@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+
+#include "formats/writers.h"
+
+namespace bitassay::reports {
+namespace {
+
+constexpr const char* kStyleSheet = R"(
+body{font:15px/1.45 system-ui,Helvetica,Arial,sans-serif;color:#222;background:#fff;max-width:1120px;margin:0 auto;padding:16px;overflow-wrap:anywhere}
+h1{font-size:1em;font-weight:400;color:#555;margin:0 0 8px}
+h2{font-size:1.2em;margin:1.6em 0 .5em;border-bottom:1px solid #ccc;break-after:avoid}
+.headline{font-size:1.3em;font-weight:600;margin:0 0 12px;padding:10px 14px;border-left:6px solid #888;background:#f2f2f2}
+.headline.pass{border-color:#0072b2;background:#e6f1f8}
+.headline.fail{border-color:#9c1f12;background:#fbe9e6}
+.wide{overflow-x:auto;margin:12px 0}
+table{border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums}
+caption{text-align:left;font-weight:600;padding-bottom:4px}
+th,td{padding:3px 9px;text-align:left;vertical-align:top;border-bottom:1px solid #e4e4e4;overflow-wrap:normal}
+thead th{border-bottom:1px solid #222;vertical-align:bottom}
+th[colspan]{overflow-wrap:anywhere;border-left:9px solid #fff;padding-left:4px}
+tbody th{font-weight:400;position:sticky;left:0;background:#fff}
+.grouped td,small{white-space:nowrap}
+.facts td{overflow-wrap:anywhere}
+small{display:block;color:#555;font-size:11px}
+td.marked{background:#fdf0d0;font-style:italic}
+td.fail{background:#fbe0dc;color:#7d170c;font-weight:700}
+.note,figcaption{font-size:13px;color:#444;max-width:60em}
+figure{margin:18px 0}
+figcaption{margin-bottom:6px;break-after:avoid}
+.panels{overflow-x:auto}
+svg{display:inline-block;vertical-align:top;margin:0 8px 8px 0;break-inside:avoid}
+pre{white-space:pre-wrap;background:#f2f2f2;padding:8px;font-size:12px}
+@page{size:A4;margin:14mm}
+@media print{*{print-color-adjust:exact}body{padding:0;font-size:11px}table,.note,figcaption{font-size:9px}
+small,pre{font-size:8px}th,td{padding:2px 4px}tbody th{position:static}svg{zoom:.9}
+.wide,.panels{overflow:visible}tr,.grouped,.facts{break-inside:avoid}}
+)";
+
+constexpr std::array kToneClasses{"", "pass", "marked", "fail"};
+
+std::string html_row(const Cells& cells, bool is_head) {
+  std::string html = "<tr>";
+  for (const Cell& cell : cells) {
+    const char* tag = is_head || &cell == &cells.front() ? "th" : "td";
+    html += fmt::format("<{}", tag);
+    if (cell.span > 1) html += fmt::format(R"( colspan="{}")", cell.span);
+    if (cell.tone > Tone::kPass)
+      html += fmt::format(R"( class="{}")", kToneClasses[int(cell.tone)]);
+    html += ">" + escape_markup(cell.text);
+    if (!cell.detail.empty()) html += fmt::format(" <small>{}</small>", escape_markup(cell.detail));
+    html += fmt::format("</{}>", tag);
+  }
+  return html + "</tr>\n";
+}
+
+std::string html_of(const Table& whole) {
+  std::string html;
+  for (const Table& table : split_groups(whole, 4)) {
+    const char* kind = table.head.empty() ? "facts" : table.groups.empty() ? "plain" : "grouped";
+    html += fmt::format(R"(<div class="wide"><table class="{}"><caption>{}</caption><thead>)", kind,
+                        escape_markup(table.caption));
+    for (const Cells& head : {group_head(table), table.head})
+      html += head.empty() ? "" : html_row(head, true);
+    html += "</thead><tbody>\n";
+    for (const Cells& cells : table.body) html += html_row(cells, false);
+    html += "</tbody></table></div>\n";
+  }
+  return whole.note.empty()
+             ? html
+             : html + fmt::format("<p class=\"note\">{}</p>\n", escape_markup(whole.note));
+}
+
+std::string html_of(const Paragraph& paragraph) {
+  return fmt::format("<p>{}</p>\n", escape_markup(paragraph.text));
+}
+
+std::string html_of(const Command& command) {
+  return fmt::format("<pre>{}</pre>\n", escape_markup(command.text));
+}
+
+std::string html_of(const List& list) {
+  std::string html = "<ul>\n";
+  for (const std::string& item : list.items)
+    html += fmt::format("<li>{}</li>\n", escape_markup(item));
+  return html + "</ul>\n";
+}
+
+std::string html_of(const Figure& figure) {
+  std::string panels;
+  for (const Drawing& panel : figure.panels()) panels += panel.svg(figure.name);
+  return fmt::format(
+      "<figure id=\"{}\"><figcaption>{}</figcaption><div class=\"panels\">\n{}</div></figure>\n",
+      escape_markup(figure.name), escape_markup(figure.caption), panels);
+}
+
+}  // namespace
+
+std::string write_html(const Page& page) {
+  std::string html = fmt::format(
+      R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{0}</title><style>{1}</style></head><body>
+<h1>{0}</h1>
+<p class="headline {2}">{3}</p>
+)",
+      escape_markup(page.title), kStyleSheet, kToneClasses[int(page.tone)],
+      escape_markup(page.headline));
+  for (const Section& section : page.sections) {
+    if (section.blocks.empty()) continue;
+    if (!section.title.empty()) html += fmt::format("<h2>{}</h2>\n", escape_markup(section.title));
+    for (const Block& block : section.blocks)
+      html += std::visit([](const auto& one) { return html_of(one); }, block);
+  }
+  return html + "</body></html>\n";
+}
+
+}  // namespace bitassay::reports

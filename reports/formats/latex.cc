@@ -1,0 +1,115 @@
+#include <fmt/format.h>
+
+#include <boost/locale/encoding_utf.hpp>
+#include <map>
+
+#include "base/text.h"
+#include "formats/writers.h"
+
+namespace bitassay::reports {
+namespace {
+
+constexpr std::size_t kLinesPerTable = 50;
+
+// LaTeX clears \@nodocument at \begin{document}, which tells \input from compiling it alone.
+constexpr const char* kOpening =
+    R"(% Compile this alone, or \input it into a document that loads booktabs. With graphicx too, a
+% table that is too wide is scaled to fit.
+\expandafter\ifx\csname @nodocument\endcsname\relax
+  \def\bitassayend{}
+\else
+  \documentclass{article}
+  \usepackage{booktabs,graphicx}
+  \addtolength{\textwidth}{4cm}\addtolength{\hoffset}{-2cm}
+  \def\bitassayend{\end{document}}
+  \begin{document}
+\fi
+\def\bitassayfit#1{\sbox0{#1}\ifdim\wd0>\linewidth\ifdefined\resizebox
+  \resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi\else\usebox0\fi}
+)";
+
+// pdflatex stops at a character that its fonts lack, so all but Western letters become U+ codes.
+std::string escape_latex(std::string_view text) {
+  static const std::map<char32_t, std::string_view> kCommands{{'\\', R"(\textbackslash{})"},
+                                                              {'~', R"(\textasciitilde{})"},
+                                                              {'^', R"(\textasciicircum{})"},
+                                                              {'<', R"(\textless{})"},
+                                                              {'>', R"(\textgreater{})"},
+                                                              {'|', R"(\textbar{})"},
+                                                              {'"', R"(\texttt{\char34})"},
+                                                              {'`', R"(\textasciigrave{})"},
+                                                              {'[', "{[}"},
+                                                              {'*', "{*}"}};
+  std::string escaped;
+  for (const char32_t c : boost::locale::conv::utf_to_utf<char32_t>(printable(text))) {
+    const bool is_letter = c >= 0xC0 && c <= 0xFF && (c & 0xDF) != 0xD0 && (c & 0xDF) != 0xDE;
+    if (kCommands.contains(c)) {
+      escaped += kCommands.at(c);
+    } else if (c >= 0x80) {
+      escaped += is_letter ? boost::locale::conv::utf_to_utf<char>(&c, &c + 1)
+                           : fmt::format("(U+{:04X})", std::uint32_t(c));
+    } else {
+      if (std::string_view("&%$#_{}").find(char(c)) != std::string_view::npos) escaped += '\\';
+      if ((c == '-' || c == '\'') && escaped.ends_with(char(c))) escaped += "{}";  // No ligature.
+      escaped += char(c);
+    }
+  }
+  return escaped;
+}
+
+std::string latex_row(const Cells& cells) {
+  std::vector<std::string> parts;
+  for (const Cell& cell : cells) {
+    std::string text = escape_latex(abridged(cell.text, 120));
+    if (cell.tone == Tone::kFail) text = "\\textbf{" + text + "}";
+    parts.push_back(cell.span > 1 ? fmt::format("\\multicolumn{{{}}}{{c}}{{{}}}", cell.span, text)
+                                  : text);
+  }
+  return fmt::format("{} \\\\\n", fmt::join(parts, " & "));
+}
+
+std::string latex_table(const Table& table, std::span<const Cells> lines, const std::string& note) {
+  std::string text = fmt::format(
+      "\n\\begin{{table}}[htbp]\n\\centering\\small\n\\caption{{{}}}\n\\bitassayfit{{\\begin{{"
+      "tabular}}{{l{}}}\n\\toprule\n",
+      escape_latex(table.caption), std::string(table.head.size() - 1, 'c'));
+  if (const Cells groups = group_head(table); !groups.empty()) {
+    text += latex_row(groups);
+    for (std::size_t first = 2; first <= table.head.size(); first += groups[1].span) {
+      text += fmt::format("\\cmidrule(lr){{{}-{}}}", first, first + groups[1].span - 1);
+    }
+    text += "\n";
+  }
+  text += latex_row(table.head) + "\\midrule\n";
+  for (const Cells& cells : lines) text += latex_row(cells);
+  text += "\\bottomrule\n\\end{tabular}}\n";
+  if (!note.empty())
+    text += fmt::format("\\par\\smallskip\\parbox{{\\linewidth}}{{\\footnotesize {}}}\n",
+                        escape_latex(note));
+  return text + "\\end{table}\n";
+}
+
+}  // namespace
+
+// Only the tables, since those are what goes into a paper.
+std::string write_latex(const Page& page) {
+  std::string text = fmt::format("% {}\n{}", escape_latex(abridged(page.headline, 200)), kOpening);
+  std::size_t floats = 0;
+  for (const Section& section : page.sections) {
+    for (const Block& block : section.blocks) {
+      const Table* whole = std::get_if<Table>(&block);
+      if (whole == nullptr || whole->head.empty()) continue;
+      for (const Table& table : split_groups(*whole, 4)) {
+        for (std::span<const Cells> rest = table.body; !rest.empty();) {
+          const auto lines = rest.first(std::min(rest.size(), kLinesPerTable));
+          rest = rest.subspan(lines.size());
+          text += latex_table(table, lines, rest.empty() ? table.note : "");
+          if (++floats % 12 == 0) text += "\\clearpage\n";  // LaTeX can hold only so many back.
+        }
+      }
+    }
+  }
+  return text + "\\bitassayend\n";
+}
+
+}  // namespace bitassay::reports

@@ -1,0 +1,185 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "pages/pages.h"
+#include "wording.h"
+
+namespace bitassay::reports {
+namespace {
+
+constexpr const char* kMeaning =
+    "A pass means that these tests found no defect in these bits. It is no evidence of "
+    "cryptographic security. Small print under a pass rate is its 95% confidence interval, taking "
+    "a line's rows as independent.";
+
+// For each source that is worse than some other: than which, and in its strongest row.
+List list_differences(Results results, const std::vector<Difference>& differences) {
+  std::map<std::size_t, std::set<std::size_t>> worse_than;
+  std::map<std::size_t, std::set<std::string>> tests;
+  for (const Difference& difference : differences) {
+    worse_than[difference.worse].insert(difference.better);
+    tests[difference.worse].insert(difference.test);
+  }
+  List list;
+  for (const auto& [worse, betters] : worse_than) {
+    std::vector<std::string> names;
+    for (const std::size_t better : betters) names.push_back(results[better].source.name);
+    const Difference& strongest = *std::ranges::find(differences, worse, &Difference::worse);
+    list.items.push_back(
+        fmt::format("{} is further from the ideal than {}, in {}. Strongest is {}: {} for {}.",
+                    results[worse].source.name, fmt::join(names, ", "),
+                    tests[worse].size() > 4 ? count_of(tests[worse].size(), "test")
+                                            : fmt::to_string(fmt::join(tests[worse], ", ")),
+                    row_name(strongest.test, strongest.label), strongest.evidence,
+                    results[strongest.better].source.name));
+  }
+  return list;
+}
+
+Section ranking(Results results) {
+  Section section{"Differences"};
+  const auto say = [&](std::string text) {
+    section.blocks.emplace_back(Paragraph{std::move(text)});
+  };
+  if (!std::ranges::all_of(
+          results, [&](const Result& other) { return are_comparable(results[0], other); })) {
+    say("These runs differ in their lengths, tests or parameters. Only those that agree in all "
+        "three are set against each other.");
+  }
+  const std::vector<Difference> differences =
+      find_differences(results, results[0].settings.false_alarm_rate);
+  if (!differences.empty()) {
+    say("These sources differ by more than chance, allowing for every row and pair. The data "
+        "cannot rank the other pairs.");
+    section.blocks.emplace_back(list_differences(results, differences));
+  } else if (std::ranges::all_of(results, [&](const Result& other) {
+               return other.verdict.passed == results[0].verdict.passed;
+             })) {
+    say("No two sources differ in any row by more than chance, allowing for the number of "
+        "comparisons, so the data cannot rank them.");
+  } else {
+    say("Beyond their verdicts the data cannot rank these sources: no row's counts differ by more "
+        "than chance, allowing for the number of comparisons.");
+  }
+  return section;
+}
+
+Figure throughput_figure(const std::vector<Throughput>& throughputs) {
+  return {"throughput", "Online throughput on one core, on a logarithmic scale.", [&throughputs] {
+            Chart chart{
+                "", {.label = "Gbit/s", .logarithmic = true}, {}, {{Style::kDots, {}}}, kPageWidth};
+            for (const Throughput& one : throughputs) {
+              chart.layers[0].series.add(one.bits_per_second / 1e9, double(chart.y.names.size()));
+              chart.y.names.push_back(one.source);
+            }
+            return std::vector{draw(chart)};
+          }};
+}
+
+Figure score_figure(Results results) {
+  return {"scores",
+          "The score: tests with no marked row. Chance alone often costs a perfect source a point.",
+          [=] {
+            Chart chart{"",
+                        {.label = "score", .spans = {0.5}, .whole = true},
+                        {},
+                        {{Style::kBars, {}}},
+                        kPageWidth};
+            for (const Result& result : results) {
+              chart.layers[0].series.add(result.verdict.score, double(chart.y.names.size()));
+              chart.y.names.push_back(result.source.name);
+            }
+            return std::vector{draw(chart)};
+          }};
+}
+
+Page throughput_page(const std::vector<Throughput>& throughputs) {
+  Table shown{"Throughput on one core", {"Generator", "Preparation, ms", "Online, Mbit/s"}};
+  Table tidy{"", {"source", "preparation_seconds", "bits_per_second"}};
+  Suite suite{"throughput"};
+  for (const Throughput& one : throughputs) {
+    shown.body.push_back({one.source, fmt::format("{:.2f}", 1e3 * one.preparation_seconds),
+                          fmt::format("{:.1f}", one.bits_per_second / 1e6)});
+    tidy.body.push_back(
+        {one.source, fmt::to_string(one.preparation_seconds), fmt::to_string(one.bits_per_second)});
+    suite.cases.push_back(
+        {one.source, Case::State::kPassed, shown.body.back()[2].text + " Mbit/s"});
+  }
+  return {"bitassay throughput",
+          "Throughput on one core, with the one-time preparation apart",
+          Tone::kPlain,
+          {{"", {shown, throughput_figure(throughputs)}}},
+          [=] { return std::vector{suite}; },
+          [=] { return tidy; }};
+}
+
+Page page_of_results(std::string title, Results results) {
+  const bool passed =
+      std::ranges::all_of(results, [](const Result& result) { return result.verdict.passed; });
+  return {.title = std::move(title),
+          .headline = "",
+          .tone = tone_of(passed),
+          .suites = [=] { return suites_of(results); },
+          .tidy = [=] { return tidy_rows(pointers_to(results)); }};
+}
+
+}  // namespace
+
+Page page_of(const Result& result) {
+  const Results results(&result, 1);
+  Page page = page_of_results("bitassay report: " + result.source.name, results);
+  page.headline = headline(result);
+  Section reasons;
+  List findings;
+  for (const auto& [symptom, evidence] : main_findings(result.verdict))
+    findings.items.push_back(evidence.empty() ? symptom
+                                              : fmt::format("{} ({})", symptom, evidence));
+  if (!findings.items.empty()) reasons.blocks.emplace_back(findings);
+  for (const std::string& caveat : caveats(result)) reasons.blocks.emplace_back(Paragraph{caveat});
+  page.sections = {reasons,
+                   result_tables(results),
+                   {"", {Paragraph{kMeaning}}, false},
+                   result_figures(results),
+                   provenance_of(results)};
+  return page;
+}
+
+Page page_of(const Comparison& comparison) {
+  const Results results = comparison.results;
+  if (results.empty()) return throughput_page(comparison.throughputs);
+  Page page =
+      page_of_results("bitassay comparison of " + count_of(results.size(), "source"), results);
+  List verdicts;
+  std::size_t failing = 0;
+  for (const Result& result : results) {
+    failing += std::size_t(!result.verdict.passed);
+    std::string& item =
+        verdicts.items.emplace_back(fmt::format("{}: {}.", result.source.name, headline(result)));
+    if (const Pairs findings = main_findings(result.verdict);
+        !result.verdict.passed && !findings.empty())
+      item += fmt::format(" Strongest finding: {} ({}).", findings[0].first, findings[0].second);
+    for (const std::string& note : result.source.notes) item += " " + note;
+  }
+  page.headline =
+      failing == 0
+          ? "PASS: no defect found by these tests in any of " + count_of(results.size(), "source")
+          : fmt::format("FAIL: {} of {} {}", failing, count_of(results.size(), "source"),
+                        failing == 1 ? "fails" : "fail");
+  page.sections = {{"", {verdicts}}};
+  if (results.size() > kMaxCompared) return page;  // As from a whole history.
+  Section figures = result_figures(results);
+  figures.blocks.emplace_back(score_figure(results));
+  if (!comparison.throughputs.empty())
+    figures.blocks.emplace_back(throughput_figure(comparison.throughputs));
+  page.sections.insert(page.sections.end(), {result_tables(results, comparison.throughputs),
+                                             {"", {Paragraph{kMeaning}}, false}});
+  if (results.size() > 1) page.sections.push_back(ranking(results));
+  page.sections.insert(page.sections.end(), {figures, provenance_of(results)});
+  return page;
+}
+
+}  // namespace bitassay::reports

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "bitassay/report.h"
+#include "page.h"
+#include "plots/plots.h"
+
+namespace bitassay::reports {
+
+Page page_of(const Result& result);
+Page page_of(const Comparison& comparison);
+Page page_of(const WindowSurvey& survey);
+Page page_of(const std::vector<Diagnosis>& diagnoses);
+Page page_of(const WganReport& report);
+Page page_of(const RnsReport& report);
+Page page_of(const Sweep& sweep);
+
+// The parts that pages share.
+using Results = std::span<const Result>;
+
+// A table for each battery, with a group of columns for each result.
+Section result_tables(Results results, std::span<const Throughput> throughputs = {});
+Section result_figures(Results results);
+Figure bit_images(std::vector<const Result*> results);
+// Each test's worst row, in a column for each labelled result.
+Drawing draw_test_map(const std::vector<std::pair<std::string, const Result*>>& columns);
+Figure loss_figure(const std::vector<Series>& losses);
+Section provenance_of(Results results);
+std::vector<Suite> suites_of(Results results);
+Table tidy_rows(const std::vector<const Result*>& results);
+
+std::vector<const Result*> pointers_to(Results results);
+Cell verdict_cell(bool passed, std::size_t span = 1);
+std::string score_of(const Result& result);
+
+}  // namespace bitassay::reports

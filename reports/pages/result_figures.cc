@@ -1,0 +1,199 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <cmath>
+#include <map>
+
+#include "lines.h"
+#include "pages/pages.h"
+#include "stats/marks.h"
+#include "wording.h"
+
+namespace bitassay::reports {
+namespace {
+
+std::vector<Layer> dots_by_tone() {
+  return {{Style::kDots, {"pass"}, Tone::kPass},
+          {Style::kDots, {"marked"}, Tone::kMarked},
+          {Style::kDots, {"fail"}, Tone::kFail}};
+}
+
+Drawing draw_pass_rates(const Result& result) {
+  Chart chart{result.source.name, {.label = "row, in NIST's order", .whole = true},
+              {"pass rate"},      dots_by_tone(),
+              kPageWidth,         110};
+  Series band{"acceptance band"};
+  Series upper;
+  double place = 0;
+  for (const Row& row : result.sequence_rows()) {
+    ++place;
+    if (row.tally.total == 0) continue;
+    const auto total = double(row.tally.total);
+    chart.layers[int(tone_of(row, result.settings)) - 1].series.add(
+        place, double(row.tally.of(result.settings.method).passed) / total);
+    const auto [fewest, most] = stats::pass_limits(row.tally.total, result.settings.alpha);
+    for (const double edge : {place - 0.5, place + 0.5}) {
+      band.add(edge, double(fewest) / total);
+      upper.add(edge, std::min(1.0, double(most) / total));
+    }
+  }
+  band.x.insert(band.x.end(), upper.x.rbegin(), upper.x.rend());
+  band.y.insert(band.y.end(), upper.y.rbegin(), upper.y.rend());
+  chart.layers.push_back({Style::kBand, band});
+  return draw(chart);
+}
+
+Drawing draw_p_values(const Result& result) {
+  Chart chart{
+      result.source.name, {"p-value, or a line's least", {0, 1}}, {}, dots_by_tone(), kPageWidth};
+  for (const Line& line : lines_of(result, false)) {
+    if (line.total == 0) continue;
+    chart.layers[int(line.tone) - 1].series.add(line.summary.least, double(chart.y.names.size()));
+    chart.y.names.push_back(line.name);
+  }
+  chart.layers.push_back({Style::kGuide, {"alpha", {result.settings.alpha}, {0}}});
+  return draw(chart);
+}
+
+Drawing draw_histograms(const Result& result) {
+  std::vector<Drawing> panels;
+  for (const Line& line : lines_of(result, false)) {
+    std::string name = line.name;
+    for (const auto& [from, to] : {std::pair{"CumulativeSums", "CuSums"},
+                                   {"Template", ""},
+                                   {"Random", ""},
+                                   {"Approximate", "Approx"}})
+      boost::replace_first(name, from, to);
+    if (line.total > 0) panels.push_back(draw_histogram(name, line.summary.histogram, line.tone));
+  }
+  Drawing sheet;
+  sheet.text(5, 12, abridged(result.source.name, 90), {.anchor = "start", .bold = true});
+  sheet.place(arrange(panels, kPageWidth), 0, 20);
+  return sheet;
+}
+
+// A test's width grows as the root of its rows, so that one row is still seen beside 148.
+Drawing draw_row_map(Results results, bool extended) {
+  const auto rows_of = [&](const Result& result) {
+    return extended ? result.extended_rows() : result.sequence_rows();
+  };
+  std::vector<std::string> tests;
+  std::map<std::string, std::vector<std::string>> labels;
+  std::map<std::pair<std::string, std::string>, std::size_t> places;
+  for (const Result& result : results) {
+    for (const Row& row : rows_of(result)) {
+      if (!labels.contains(row.test)) tests.push_back(row.test);
+      if (places.try_emplace({row.test, row.spec.label}).second)
+        labels[row.test].push_back(row.spec.label);
+    }
+  }
+  Map map;
+  for (const std::string& test : tests) {
+    for (const std::string& label : labels[test]) {
+      places[{test, label}] = map.columns.size();
+      map.columns.push_back({&label == &labels[test].front() ? test : "",
+                             std::pow(double(labels[test].size()), -0.4)});
+    }
+  }
+  for (const Result& result : results) {
+    std::vector<Map::Square> squares(map.columns.size());
+    for (const Row& row : rows_of(result)) {
+      const Tone tone = tone_of(row, result.settings);
+      squares[places[{row.test, row.spec.label}]] = {
+          tone, tone > Tone::kPass ? row_name(row.test, row.spec.label) : ""};
+    }
+    map.rows.emplace_back(result.source.name, std::move(squares));
+  }
+  return draw(map);
+}
+
+}  // namespace
+
+Figure bit_images(std::vector<const Result*> results) {
+  return {"bits", "The first 16,384 bits tested, row by row, with black for 1.",
+          [shown = std::move(results)] {
+            std::vector<Drawing> panels;
+            for (const Result* result : shown) {
+              if (!result->picture.empty())
+                panels.push_back(draw_bits(result->source.name, result->picture));
+            }
+            return panels;
+          }};
+}
+
+Drawing draw_test_map(const std::vector<std::pair<std::string, const Result*>>& columns) {
+  constexpr std::size_t kMostLabels = 36;
+  Map map;
+  for (const auto& [label, result] : columns) {
+    for (const Line& line : tests_of(*result)) {
+      auto row = std::ranges::find(map.rows, line.name,
+                                   [](const auto& one) -> const std::string& { return one.first; });
+      if (row == map.rows.end())
+        row = map.rows.emplace(row, line.name, std::vector<Map::Square>(columns.size()));
+      row->second[map.columns.size()].tone = line.tone;
+    }
+    map.columns.push_back(
+        {map.columns.size() % (columns.size() / kMostLabels + 1) == 0 ? label : ""});
+  }
+  return draw(map);
+}
+
+Figure loss_figure(const std::vector<Series>& losses) {
+  return {"loss", "The training's loss.", [&losses] {
+            std::vector<Drawing> panels;
+            for (const Series& loss : losses) {
+              panels.push_back(draw(Chart{loss.name,
+                                          {.label = "iteration", .whole = true},
+                                          {"loss"},
+                                          {{Style::kLine, {"", loss.x, loss.y}}}}));
+            }
+            return panels;
+          }};
+}
+
+Section result_figures(Results results) {
+  Section section{"Plots", {}, false};
+  const auto add = [&](const char* name, const char* caption, const auto& applies,
+                       Drawing (*draw_one)(const Result&)) {
+    std::vector<const Result*> shown = pointers_to(results);
+    std::erase_if(shown, [&](const Result* result) {
+      return result->sequence_rows().empty() || !applies(result->sequences);
+    });
+    if (shown.empty()) return;
+    section.blocks.emplace_back(Figure{name, caption, [=] {
+                                         std::vector<Drawing> panels;
+                                         for (const Result* result : shown)
+                                           panels.push_back(draw_one(*result));
+                                         return panels;
+                                       }});
+  };
+  const auto many = [](std::uint64_t sequences) { return sequences > 1; };
+  add("p-values",
+      "The p-values of the one sequence. A test with many rows shows its least, which chance often "
+      "puts below alpha.",
+      std::not_fn(many), draw_p_values);
+  add("pass-rates",
+      "Each row's pass rate against NIST's acceptance band, which is wider where a test applied to "
+      "fewer sequences.",
+      many, draw_pass_rates);
+  add("histograms",
+      "The p-values in ten bins from 0 to 1. An ideal source keeps near the dashed line. * is "
+      "marked, and \u00D7 fails.",
+      many, draw_histograms);
+  for (const bool extended : {false, true}) {
+    if (std::ranges::all_of(results, [&](const Result& result) {
+          return (extended ? result.extended_rows() : result.sequence_rows()).empty();
+        }))
+      continue;
+    section.blocks.emplace_back(
+        Figure{extended ? "extended-rows" : "rows",
+               extended ? "Every row of the extended battery, by source." : "Every row, by source.",
+               [=] { return std::vector{draw_row_map(results, extended)}; }});
+  }
+  if (std::ranges::any_of(results, [](const Result& result) { return !result.picture.empty(); }))
+    section.blocks.emplace_back(bit_images(pointers_to(results)));
+  return section;
+}
+
+}  // namespace bitassay::reports

@@ -1,0 +1,209 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/text.h"
+#include "pages/pages.h"
+#include "wording.h"
+
+namespace bitassay::reports {
+namespace {
+
+std::vector<const Checkpoint*> tested_in(const Sweep& sweep) {
+  std::vector<const Checkpoint*> tested;
+  for (const Checkpoint& checkpoint : sweep.checkpoints) {
+    if (checkpoint.result) tested.push_back(&checkpoint);
+  }
+  return tested;
+}
+
+std::string remark_on(const Checkpoint& checkpoint, const Sweep& sweep) {
+  if (!checkpoint.result) return checkpoint.unfinished ? "still being written" : checkpoint.error;
+  const Verdict& verdict = sweep.results[*checkpoint.result].verdict;
+  std::vector<std::string> remarks;
+  if (checkpoint.regressed) {
+    const auto named =
+        std::span(checkpoint.broken).first(std::min<std::size_t>(checkpoint.broken.size(), 3));
+    const std::size_t more = checkpoint.broken.size() - named.size();
+    remarks.push_back(fmt::format("regression in {}{}", fmt::join(named, ", "),
+                                  more > 0 ? fmt::format(" and {} more", more) : ""));
+  } else if (!verdict.passed && !verdict.findings.empty()) {
+    remarks.push_back(verdict.findings[0].test);
+  }
+  if (checkpoint.screened) remarks.emplace_back("screened");
+  return fmt::to_string(fmt::join(remarks, "; "));
+}
+
+Table checkpoint_table(const Sweep& sweep) {
+  Table table{"Checkpoints", {"Checkpoint", "Score", "Verdict", "p", "Remark"}};
+  for (const Checkpoint& checkpoint : sweep.checkpoints) {
+    if (!checkpoint.result) {
+      table.body.push_back({checkpoint.name, "",
+                            checkpoint.unfinished ? Cell("WAIT") : Cell("ERROR", Tone::kFail), "",
+                            remark_on(checkpoint, sweep)});
+      continue;
+    }
+    const Result& result = sweep.results[*checkpoint.result];
+    table.body.push_back({checkpoint.name, score_of(result), verdict_cell(result.verdict.passed),
+                          format_p(result.verdict.p_value), remark_on(checkpoint, sweep)});
+  }
+  if (!sweep.results.empty() && !sweep.shard) {
+    table.note = fmt::format(
+        "Each verdict is that of a single run. A regression needs p <= {} / {}, which holds the "
+        "false-alarm rate over the whole sweep.",
+        sweep.results[0].settings.false_alarm_rate, sweep.results.size());
+  }
+  return table;
+}
+
+std::string describe_best(const Sweep& sweep) {
+  std::vector<std::string> outcomes;
+  bool confirmed = true;
+  for (const Result& result : sweep.confirmations) {
+    outcomes.push_back(fmt::format("{} {} {}", result.source.name,
+                                   verdict_cell(result.verdict.passed).text, score_of(result)));
+    confirmed &= result.verdict.p_value * double(sweep.confirmations.size()) >
+                 result.settings.false_alarm_rate;
+  }
+  const std::string best = "Best: " + sweep.checkpoints[*sweep.best].name;
+  if (outcomes.empty())
+    return best + ", which had no fresh seeds to be confirmed on, and may be best by luck.";
+  return fmt::format("{}, {} on fresh seeds ({}).", best, confirmed ? "confirmed" : "NOT confirmed",
+                     fmt::join(outcomes, ", "));
+}
+
+List sweep_summary(const Sweep& sweep) {
+  List list;
+  std::vector<const Checkpoint*> passing = tested_in(sweep);
+  std::erase_if(passing,
+                [&](const Checkpoint* one) { return !sweep.results[*one->result].verdict.passed; });
+  if (!passing.empty())
+    list.items.push_back(fmt::format("First passing: {}. Last passing: {}.", passing.front()->name,
+                                     passing.back()->name));
+  if (sweep.best) list.items.push_back(describe_best(sweep));
+  if (const auto waiting =
+          std::uint64_t(std::ranges::count(sweep.checkpoints, true, &Checkpoint::unfinished))) {
+    list.items.push_back(count_of(waiting, "checkpoint") +
+                         " still being written, and left for the next sweep.");
+  }
+  list.items.insert(list.items.end(), sweep.notes.begin(), sweep.notes.end());
+  return list;
+}
+
+// Against the iteration if the names give one that grows.
+Drawing draw_scores(const Sweep& sweep) {
+  std::vector<const Checkpoint*> numbered = tested_in(sweep);
+  std::erase_if(numbered, [](const Checkpoint* one) { return !one->iteration; });
+  const bool by_iteration = !numbered.empty() && numbered.size() + 1 >= sweep.results.size() &&
+                            std::ranges::adjacent_find(numbered, std::greater_equal(),
+                                                       &Checkpoint::iteration) == numbered.end();
+  Chart chart{"",
+              {.label = by_iteration ? "iteration" : "checkpoint", .whole = true},
+              {.label = "score", .spans = {0}, .whole = true},
+              {{Style::kLine, {}, Tone::kPass},
+               {Style::kDots, {"passes"}, Tone::kPass},
+               {Style::kDots, {"fails"}, Tone::kMarked},
+               {Style::kDots, {"regression"}, Tone::kFail}},
+              kPageWidth,
+              190};
+  for (const Checkpoint* checkpoint : by_iteration ? numbered : tested_in(sweep)) {
+    const Verdict& verdict = sweep.results[*checkpoint->result].verdict;
+    const auto x = double(by_iteration ? *checkpoint->iteration : *checkpoint->result + 1);
+    chart.layers[0].series.add(x, verdict.score);
+    chart.layers[verdict.passed ? 1 : checkpoint->regressed ? 3 : 2].series.add(x, verdict.score);
+  }
+  return draw(chart);
+}
+
+Section sweep_figures(const Sweep& sweep) {
+  Section section{"Plots", {}, false};
+  if (sweep.results.empty()) return section;
+  std::vector<std::pair<std::string, const Result*>> columns;
+  for (const Checkpoint* checkpoint : tested_in(sweep))
+    columns.emplace_back(std::filesystem::path(checkpoint->name).stem(),
+                         &sweep.results[*checkpoint->result]);
+  section.blocks = {Figure{"scores",
+                           "The score of each checkpoint. A screened one's is from fewer "
+                           "sequences, and so too high.",
+                           [&] { return std::vector{draw_scores(sweep)}; }},
+                    Figure{"tests", "Each test, by checkpoint.",
+                           [=] { return std::vector{draw_test_map(columns)}; }}};
+  if (!sweep.losses.empty()) section.blocks.emplace_back(loss_figure(sweep.losses));
+  std::vector<const Result*> shown{&sweep.results.front(), &sweep.results.back()};
+  for (const auto place : {sweep.best, sweep.first_bad}) {
+    if (place) shown.push_back(&sweep.results[*sweep.checkpoints[*place].result]);
+  }
+  std::ranges::sort(shown);
+  shown.erase(std::unique(shown.begin(), shown.end()), shown.end());
+  section.blocks.emplace_back(bit_images(shown));
+  return section;
+}
+
+// Only what raises the alarm is a failure. A checkpoint that fails without doing so is skipped.
+Suite sweep_suite(const Sweep& sweep) {
+  using State = Case::State;
+  Suite suite{"sweep",
+              {{"Verdict", sweep.passed ? State::kPassed : State::kFailed, sweep.summary}}};
+  for (std::size_t i = 0; i < sweep.checkpoints.size(); ++i) {
+    const Checkpoint& checkpoint = sweep.checkpoints[i];
+    Case& one = suite.cases.emplace_back(
+        Case{checkpoint.name, checkpoint.error.empty() ? State::kSkipped : State::kError,
+             remark_on(checkpoint, sweep)});
+    if (!checkpoint.result) continue;
+    const Result& result = sweep.results[*checkpoint.result];
+    one.message = fmt::format("{}. Score {}. {}", headline(result), score_of(result), one.message);
+    if (result.verdict.passed) one.state = State::kPassed;
+    if (checkpoint.regressed && sweep.first_bad && i >= *sweep.first_bad)
+      one.state = State::kFailed;
+  }
+  return suite;
+}
+
+Table tidy_checkpoints(const Sweep& sweep) {
+  Table table{"",
+              {"checkpoint", "iteration", "sha256", "verdict", "score", "of", "p_value",
+               "sequences", "screened", "regressed", "broken", "error"}};
+  for (const Checkpoint& checkpoint : sweep.checkpoints) {
+    Cells& cells = table.body.emplace_back(
+        Cells{checkpoint.name, checkpoint.iteration ? fmt::to_string(*checkpoint.iteration) : "",
+              checkpoint.content});
+    if (checkpoint.result) {
+      const Result& result = sweep.results[*checkpoint.result];
+      const Verdict& verdict = result.verdict;
+      cells.insert(cells.end(), {verdict_cell(verdict.passed), fmt::to_string(verdict.score),
+                                 fmt::to_string(verdict.of), fmt::to_string(verdict.p_value),
+                                 fmt::to_string(result.sequences)});
+    } else {
+      cells.insert(cells.end(), {checkpoint.unfinished ? "WAIT" : "ERROR", "", "", "", ""});
+    }
+    cells.insert(cells.end(),
+                 {fmt::to_string(checkpoint.screened), fmt::to_string(checkpoint.regressed),
+                  fmt::to_string(fmt::join(checkpoint.broken, " ")), checkpoint.error});
+  }
+  return table;
+}
+
+}  // namespace
+
+Page page_of(const Sweep& sweep) {
+  Page page{
+      "bitassay sweep of " + count_of(sweep.checkpoints.size(), "checkpoint"),
+      sweep.summary,
+      tone_of(sweep.passed),
+      {{"", {sweep_summary(sweep)}}, sweep_figures(sweep), {"Results", {checkpoint_table(sweep)}}},
+      [&] { return std::vector{sweep_suite(sweep)}; },
+      [&] { return tidy_checkpoints(sweep); }};
+  if (sweep.errors() > 0) {
+    page.headline = fmt::format("ERROR: {} could not be tested. Of the rest, {}",
+                                count_of(sweep.errors(), "checkpoint"), sweep.summary);
+    page.tone = Tone::kFail;
+  }
+  if (!sweep.results.empty()) {
+    page.sections.push_back(provenance_of(std::span(sweep.results).last(1)));
+    page.sections.back().title += " of the last checkpoint";
+  }
+  return page;
+}
+
+}  // namespace bitassay::reports

@@ -1,0 +1,209 @@
+#include <algorithm>
+#include <boost/algorithm/hex.hpp>
+#include <numeric>
+
+#include "base/fail.h"
+#include "json.h"
+
+namespace bitassay::reports {
+namespace {
+
+void require(bool holds, std::string_view what) {
+  if (!holds) fail("its {} cannot be right", what);
+}
+
+// The library would wrap a negative or a fractional number around.
+std::uint64_t count_at(const Json& json, const char* key) {
+  const double value = json.at(key);
+  require(value >= 0 && value < 0x1p63, key);
+  return json.at(key);
+}
+
+double chance_from(const Json& json) {
+  const double value = json;
+  require(value >= 0 && value <= 1, "probabilities");
+  return value;
+}
+
+std::vector<FileDigest> files_from(const Json& json) {
+  std::vector<FileDigest> files;
+  for (const Json& file : json)
+    files.push_back({file.at("path"), count_at(file, "size"), file.at("sha256")});
+  return files;
+}
+
+Summary summary_from(const Json& json, std::uint64_t total) {
+  Summary summary{count_at(json, "passed"), json.at("histogram")};
+  if (const Json least = json.value("least", Json()); !least.is_null())
+    summary.least = chance_from(least);
+  require(summary.passed <= total && std::ranges::max(summary.histogram) <= total &&
+              std::reduce(summary.histogram.begin(), summary.histogram.end()) == total,
+          "counts");
+  return summary;
+}
+
+Row row_from(const Json& json, const Result& result) {
+  const bool shows_nist = result.settings.method == Method::kNist;
+  const Json& nist = shows_nist ? json : json.at("nist");
+  const Json& corrected = shows_nist ? json.at("corrected") : json;
+  const Json& band = json.at("tolerance");
+  const std::uint64_t total = count_at(json, "total");
+  Row row{.test = json.at("test"),
+          .spec = {json.at("label"),
+                   {band.at("grain"), band.at("skew"), band.at("floor"), band.at("calibrated")},
+                   {}},
+          .tally = {total, summary_from(nist, total), summary_from(corrected, total),
+                    summary_from(json.at("as_printed"), total), json.at("below"),
+                    count_at(json.at("leaning"), "high"), count_at(json.at("leaning"), "low"),
+                    count_at(json.at("worst"), "sequence"), json.at("worst").at("lean")},
+          .failed = json.at("failed"),
+          .extended = json.contains("battery"),
+          .evidence = json.value("evidence", "")};
+  const std::uint64_t sequences = row.extended ? 1 : result.sequences;
+  const Tolerance& tolerance = row.spec.tolerance;
+  require(total <= sequences && std::ranges::max(row.tally.below) <= total, "counts");
+  require(std::min({tolerance.grain, tolerance.skew, tolerance.floor}) >= 0 &&
+              std::max({tolerance.grain, tolerance.skew, tolerance.floor}) < 1e15,
+          "tolerances");
+  if (result.settings.shard) {
+    const Json& symptoms = json.at("symptoms");
+    row.spec.symptoms = {symptoms.at(0), symptoms.at(1), symptoms.at(2)};
+  }
+  for (std::size_t i = 0; result.settings.keep_p_values && i < sequences; ++i) {
+    const Json& p = nist.at("p_values").at(i);
+    row.p_values.push_back(p.is_null() ? std::nullopt
+                                       : std::optional(PValue{p, corrected.at("p_values").at(i)}));
+  }
+  return row;
+}
+
+Verdict verdict_from(const Json& json) {
+  Verdict verdict{json.at("passed"),
+                  chance_from(json.at("p_value")),
+                  chance_from(json.at("false_alarm_rate")),
+                  json.at("approximate"),
+                  json.at("score"),
+                  json.at("of"),
+                  json.at("marked_rows"),
+                  json.at("marks_by_chance"),
+                  {}};
+  for (const Json& finding : json.at("findings")) {
+    verdict.findings.push_back({finding.at("test"), finding.at("label"), finding.at("symptom"),
+                                finding.at("evidence"), finding.at("p_value"),
+                                finding.at("bit_offset").get<std::optional<std::uint64_t>>()});
+  }
+  return verdict;
+}
+
+void read_source(const Json& json, Result& result) {
+  SourceInfo& info = result.source;
+  json.at("name").get_to(info.name);
+  json.at("read_as").get_to(info.read_as);
+  json.at("notes").get_to(info.notes);
+  if (json.at("supply") != "generator")
+    info.supply = json["supply"] == "file" ? Supply::kFile : Supply::kStream;
+  if (!json.at("spec").is_null()) info.spec = spec_from(json["spec"]);
+  if (!json.at("sha256").is_null()) json["sha256"].get_to(result.sha256);
+  if (!json.at("saved_bits").is_null()) json["saved_bits"].get_to(result.settings.save_bits);
+  result.files = files_from(json.at("files"));
+  json.at("bits_left_over").get_to(result.bits_left_over);
+}
+
+void read_evidence(const Json& json, Result& result) {
+  for (const Json& row : json.at("rows")) result.rows.push_back(row_from(row, result));
+  require(!result.rows.empty() && std::ranges::all_of(result.extended_rows(), &Row::extended),
+          "rows");
+  for (const Json& sum : json.at("sums")) {
+    const PooledSum& read = result.sums.emplace_back(
+        PooledSum{sum.at("test"), sum.at("name"), count_at(sum, "count"), count_at(sum, "trials")});
+    require(read.count <= read.trials && std::ranges::count(result.rows, read.test, &Row::test) > 0,
+            "sums");
+  }
+  if (const Json& replay = json.at("replay"); !replay.is_null()) {
+    result.replay = {count_at(replay, "windows"),      count_at(replay, "sampled"),
+                     count_at(replay, "repeated"),     count_at(replay, "repeats"),
+                     count_at(replay, "first_offset"), count_at(replay, "repeat_offset")};
+  }
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> from_hex(const Json& text) {
+  std::vector<std::uint8_t> bytes;
+  try {
+    boost::algorithm::unhex(text.get_ref<const std::string&>(), std::back_inserter(bytes));
+  } catch (const boost::algorithm::hex_decode_error&) {
+    require(false, "hexadecimal digits");
+  }
+  return bytes;
+}
+
+Settings settings_from(const Json& result) {
+  const Json& json = result.at("settings");
+  Settings settings{.bits = count_at(json, "bits"),
+                    .sequences = count_at(json, "sequences"),
+                    .tests = json.at("tests"),
+                    .parameters = json.at("set"),
+                    .alpha = json.at("alpha"),
+                    .method = json.at("method") == "nist" ? Method::kNist : Method::kCorrected,
+                    .rule = json.at("verdict") == "nist" ? Rule::kNist : Rule::kCalibrated,
+                    .false_alarm_rate = json.at("false_alarm_rate"),
+                    .keep_p_values = json.at("p_values")};
+  if (json.contains("span")) settings.span = count_at(json, "span");
+  if (result.contains("shard")) {
+    const Json& shard = result["shard"];
+    settings.shard = {count_at(shard, "index"), count_at(shard, "count")};
+    settings.sequences = count_at(shard, "sequences_in_all");
+  }
+  return settings;
+}
+
+SourceSpec spec_from(const Json& spec) {
+  return {.kind = spec.at("kind"), .paths = spec.at("paths"), .options = spec.at("options")};
+}
+
+Result result_from(const Json& json) {
+  if (json.at("format") != kResultFormat)
+    fail("it holds a result that is not in the format {}", kResultFormat);
+  const Json& provenance = json.at("provenance");
+  if (provenance.at("checksum") != checksum(json)) fail("it was edited after it was written");
+  Result result;
+  Settings& settings = result.settings = settings_from(json);
+  result.bits = *settings.bits;
+  result.sequences = count_at(json["settings"], "sequences");
+  result.span = settings.span;
+  const Shard shard = settings.shard.value_or(Shard{});
+  require(result.bits > 0 && result.sequences > 0 &&
+              std::max(result.sequences, *settings.sequences) <= kMaxSequences &&
+              settings.alpha > 0 && settings.alpha < 1 && settings.false_alarm_rate > 0 &&
+              shard.index < shard.count && shard.count <= kMaxShards,
+          "settings");
+  json["settings"].at("parameters").get_to(result.parameters);
+  json.at("version").get_to(result.version);
+  json.at("notes").get_to(result.notes);
+  provenance.at("time").get_to(result.time);
+  provenance.at("platform").get_to(result.platform);
+  provenance.at("notes").get_to(settings.notes);
+  result.plugins = files_from(provenance.at("plugins"));
+  read_source(json.at("source"), result);
+  read_evidence(json, result);
+  result.verdict = verdict_from(json.at("verdict"));
+  const Verdict& verdict = result.verdict;
+  const auto rows = double(result.sequence_rows().size());
+  require(verdict.marked_rows >= 0 && verdict.marked_rows <= rows && verdict.marks_by_chance >= 0,
+          "marks");
+  for (const Json& skipped : json.at("skipped"))
+    result.skipped.push_back({skipped.at("test"), skipped.at("reason")});
+  if (json.contains("picture")) result.picture = from_hex(json["picture"]);
+  if (settings.shard) {
+    const std::vector<std::uint8_t> sample = from_hex(json["shard"].at("replay_sample"));
+    result.shard = {*settings.sequences, {sample.begin(), sample.end()}};
+  }
+  for (const Json& part : json.value("parts", Json::array())) {
+    result.parts.push_back(
+        {count_at(part, "first"), count_at(part, "sequences"), part.at("sha256")});
+  }
+  return result;
+}
+
+}  // namespace bitassay::reports

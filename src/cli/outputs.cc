@@ -1,0 +1,101 @@
+#include "cli/outputs.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "bitassay/output_file.h"
+#include "cli/terminal.h"
+
+namespace bitassay::cli {
+namespace {
+
+bool is_same_file(const std::string& a, const std::string& b) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::is_other(a, error)) return false;
+  return fs::equivalent(a, b, error) || fs::weakly_canonical(fs::absolute(a, error), error) ==
+                                            fs::weakly_canonical(fs::absolute(b, error), error);
+}
+
+void print_notes(const Contents& contents) {
+  std::set<std::string> said;
+  const auto say = [&](const std::string& note) {
+    if (said.insert(note).second) std::fprintf(stderr, "Note: %s\n", printable(note).c_str());
+  };
+  if (const auto* result = std::get_if<Result>(&contents))
+    std::ranges::for_each(result->notes, say);
+  if (const auto* comparison = std::get_if<Comparison>(&contents)) {
+    for (const Result& result : comparison->results) std::ranges::for_each(result.notes, say);
+  }
+  if (const auto* training = std::get_if<WganReport>(&contents);
+      training != nullptr && training->resumed_at > 0) {
+    say(fmt::format("resumed after iteration {}.", with_commas(training->resumed_at)));
+  }
+}
+
+}  // namespace
+
+void check_outputs_are_distinct(const Arguments& arguments, const std::vector<SourceSpec>& inputs) {
+  std::vector<std::string> taken = arguments.plugins;
+  for (const SourceSpec& source : inputs) {
+    for (const std::string& path : source.paths) taken.push_back(path == "-" ? "/dev/stdin" : path);
+    if (source.options.contains("model")) taken.push_back(source.options.at("model"));
+  }
+  std::vector<std::string> outputs = arguments.outputs;
+  for (const char* option : {"save-bits", "history"}) {
+    if (const auto path = arguments.value(option)) outputs.push_back(*path);
+  }
+  for (const std::string& output : outputs) {
+    if (std::ranges::any_of(taken,
+                            [&](const std::string& path) { return is_same_file(output, path); })) {
+      fail("writing '{}' would replace an input or another output; choose another path", output);
+    }
+    taken.push_back(output);
+  }
+}
+
+void check_outputs(const Arguments& arguments, const std::vector<SourceSpec>& inputs,
+                   bool is_one_run) {
+  check_outputs_are_distinct(arguments, inputs);
+  for (const std::string& path : arguments.outputs) check_report_path(path, is_one_run);
+  if (arguments.value("nist-folder") && !is_one_run)
+    fail("--nist-folder holds one run of SP 800-22; leave it out");
+  for (const char* option : {"figures", "nist-folder"}) {
+    if (const auto folder = arguments.value(option)) {
+      make_folder(*folder);
+      OutputFile::check(*folder + "/any");
+    }
+  }
+}
+
+void deliver(const Contents& contents, const Arguments& arguments) {
+  print_notes(contents);
+  // One output that cannot be written must not cost the others.
+  std::exception_ptr failure;
+  const auto attempt = [&](const auto& write) {
+    try {
+      write();
+    } catch (const Error&) {
+      failure = std::current_exception();
+    }
+  };
+  const Result* result = std::get_if<Result>(&contents);
+  attempt([&] {
+    print(result != nullptr ? to_table(*result, arguments.all_rows)
+                            : std::visit([](const auto& one) { return to_table(one); }, contents));
+  });
+  const auto figures = arguments.value("figures");
+  if (figures || !arguments.outputs.empty()) {
+    Report report(contents);
+    for (const std::string& path : arguments.outputs) attempt([&] { report.save(path); });
+    if (figures) attempt([&] { report.save_figures(*figures); });
+  }
+  if (const auto folder = arguments.value("nist-folder"))
+    attempt([&] { save_nist_folder(*result, *folder); });
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace bitassay::cli

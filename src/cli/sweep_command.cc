@@ -1,0 +1,48 @@
+#include "base/fail.h"
+#include "cli/outputs.h"
+#include "cli/terminal.h"
+#include "history/listing.h"
+
+namespace bitassay::cli {
+
+ExitStatus sweep_command(const Arguments& arguments) {
+  const Catalog catalog = catalog_from(arguments);
+  SweepSettings settings{
+      arguments.sources,
+      arguments.reading,
+      settings_from(arguments),
+      arguments.value("history").value_or(""),
+      {arguments.value("baseline").value_or(""), is_second(arguments, "gate", "newest", "any")},
+      arguments.screen};
+  check_outputs(arguments, {{.paths = history::list_checkpoints(settings.patterns)}});
+
+  std::size_t newly_tested = 0;
+  const Contents contents = [&] {
+    ProgressBar bar;
+    settings.on_checkpoint = [&](std::size_t done, std::size_t in_all, std::size_t tested) {
+      newly_tested = tested;
+      bar.show("checkpoints", done, in_all);
+    };
+    return sweep(settings, catalog);
+  }();
+  const auto& swept = std::get<Sweep>(contents);
+  if (!settings.history.empty()) {
+    std::fprintf(stderr, "Note: %zu tested now, %zu from the history.\n", newly_tested,
+                 swept.results.size() - newly_tested);
+  }
+  deliver(contents, arguments);
+  return status_of(swept);
+}
+
+ExitStatus status_of(const Sweep& sweep) {
+  for (const Checkpoint& checkpoint : sweep.checkpoints) {
+    if (!checkpoint.error.empty())
+      fail("{} of the checkpoints could not be tested; the first: {}", sweep.errors(),
+           checkpoint.error);
+  }
+  if (sweep.results.empty() && !sweep.shard)
+    fail("every checkpoint is still being written; run it again later");
+  return status_of(sweep.passed);
+}
+
+}  // namespace bitassay::cli
