@@ -5,3 +5,6 @@ target_link_libraries(time_tests PRIVATE bitassay bitassay_internal benchmark::b
 
 add_executable(calibrate calibrate.cc)
 target_link_libraries(calibrate PRIVATE bitassay bitassay_internal)
+
+add_executable(time_features time_features.cc)
+target_link_libraries(time_features PRIVATE bitassay)

@@ -35,7 +35,7 @@ DECIMALS = [
 ]
 GENERATORS = (
     "mt19937 mt19937-64 pcg32 pcg64 xoshiro256pp xoroshiro128plus xorshift128plus splitmix64 "
-    "chacha20 aes-ctr os minstd randu drand48 lcg64 mt19937:as=f32 pcg64:as=f64 wgan"
+    "chacha20 aes-ctr os minstd randu drand48 lcg64 mt19937:as=f32 pcg64:as=f64 wgan rns biased:p=0.6"
 )
 
 
@@ -56,6 +56,7 @@ def sources(folder: Path, threads: int) -> dict[str, str]:
     for name, unit in {
         "all zeros": b"\0",
         "0101...": b"\x55",
+        "000111...": b"\x1c\x71\xc7",
         "period 251": bytes(range(251)),
     }.items():
         (folder / name).write_bytes(unit * (BITS // 8 // len(unit) + 1))

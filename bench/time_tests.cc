@@ -1,5 +1,5 @@
 // The time that each test, and the whole battery, takes on one thread. Reading and hashing are left
-// out, except from the last benchmark, which is the main job through the C++ interface.
+// out.
 
 #include <benchmark/benchmark.h>
 
@@ -36,11 +36,6 @@ void time_test(benchmark::State& state, const std::string& name) {
   }
 }
 
-void time_main_job(benchmark::State& state) {
-  const std::vector<std::uint8_t> bytes = random_bytes(kDefaultBits * kDefaultSequences);
-  while (state.KeepRunning()) run(*source_of_bytes(bytes), {.threads = unsigned(state.range(0))});
-}
-
 void add(const std::string& name, std::uint64_t shortest) {
   auto* entry = benchmark::RegisterBenchmark(name.c_str(), time_test, name);
   for (const std::uint64_t bits : {10'000, 1'000'000, 1'048'576}) {
@@ -54,15 +49,11 @@ void add(const std::string& name, std::uint64_t shortest) {
 
 int main(int argc, char** argv) {
   for (const bitassay::TestKind& kind : bitassay::Catalog::built_in().tests) {
+    if (kind.has_own_span) continue;
     bitassay::add(kind.name,
                   kind.lengths(kind.parameter ? kind.parameter->lowest_preset : 0).advised);
   }
   bitassay::add("sp800-22", 0);
-  benchmark::RegisterBenchmark("main job/threads", bitassay::time_main_job)
-      ->Arg(1)
-      ->Arg(2)
-      ->Unit(benchmark::kMillisecond)
-      ->UseRealTime();
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();
 }

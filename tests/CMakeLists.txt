@@ -3,24 +3,36 @@ include(GoogleTest)
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cc)
 add_executable(unit_tests ${test_sources})
+compile_by_folder(unit_tests)
 target_include_directories(unit_tests PRIVATE .)
-# GoogleTest's assertions are if-else statements.
-target_compile_options(unit_tests PRIVATE -Wno-dangling-else)
+# GoogleTest's assertions are if-else statements, and slow to optimise.
+target_compile_options(unit_tests PRIVATE -Wno-dangling-else -O1)
 target_link_libraries(unit_tests PRIVATE bitassay bitassay_internal GTest::gmock_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
 # Debian's name for it, which runs on the Python that has Debian's NumPy.
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
-add_test(NAME command_line COMMAND ${PYTEST} -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-set_tests_properties(command_line PROPERTIES COST 1000 ENVIRONMENT
-  "BITASSAY=$<TARGET_FILE:bitassay_command>;PYTHONDONTWRITEBYTECODE=1")
-
-# Without the fuzzer it is only compiled, so that it cannot fall behind.
-if(BITASSAY_FUZZ)
-  add_executable(fuzz_readers fuzz/fuzz_readers.cc)
-  target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
-else()
-  add_library(fuzz_readers OBJECT fuzz/fuzz_readers.cc)
+# A test for each file, so that they share the cores.
+file(GLOB python_tests CONFIGURE_DEPENDS cli/test_*.py)
+if(BITASSAY_PYTHON)
+  list(APPEND python_tests ${CMAKE_CURRENT_SOURCE_DIR}/python/test_package.py)
 endif()
-target_include_directories(fuzz_readers PRIVATE .)
-target_link_libraries(fuzz_readers PRIVATE bitassay bitassay_internal)
+set(environment BITASSAY=$<TARGET_FILE:bitassay_command> PYTHONPATH=${PROJECT_BINARY_DIR}/python
+  PYTHONDONTWRITEBYTECODE=1 BITASSAY_SANITIZE=${BITASSAY_SANITIZE})
+foreach(path IN LISTS python_tests)
+  cmake_path(GET path STEM name)
+  add_test(NAME ${name} COMMAND ${PYTEST} -q -p no:cacheprovider ${path})
+  set_tests_properties(${name} PROPERTIES COST 1000 ENVIRONMENT "${environment}")
+endforeach()
+
+# Without the fuzzer they are only compiled, so that they cannot fall behind.
+foreach(name fuzz_readers fuzz_loaders)
+  if(BITASSAY_FUZZ)
+    add_executable(${name} fuzz/${name}.cc)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT fuzz/${name}.cc)
+  endif()
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE bitassay bitassay_internal)
+endforeach()

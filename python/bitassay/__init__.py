@@ -47,7 +47,9 @@ def run(source: Source, **options: Unpack[RunOptions]) -> Result:
     return Result(_core.run([(prepare(source), {})], arguments))
 
 
-def compare(*sources: Source | Mapping[str, Source], **options: Unpack[CompareOptions]) -> Comparison:
+def compare(
+    *sources: Source | Mapping[str, Source], **options: Unpack[CompareOptions]
+) -> Comparison:
     """Runs the same settings on each source. A dictionary gives them names."""
     arguments = arguments_from(options, CompareOptions.__optional_keys__)
     return Comparison(_core.compare(_each(sources), arguments))
@@ -59,7 +61,9 @@ def windows(source: Source, **options: Unpack[WindowsOptions]) -> Windows:
     return Windows(_core.windows([(prepare(source), {})], arguments))
 
 
-def diagnose(*sources: Source | Mapping[str, Source], **options: Unpack[DiagnoseOptions]) -> Diagnosis:
+def diagnose(
+    *sources: Source | Mapping[str, Source], **options: Unpack[DiagnoseOptions]
+) -> Diagnosis:
     """Looks at each source's values: distribution, entropy, correlation and more."""
     arguments = arguments_from(options, DiagnoseOptions.__optional_keys__)
     return Diagnosis(_core.diagnose(_each(sources), arguments))

@@ -6,7 +6,7 @@ namespace bitassay::reports {
 namespace {
 
 constexpr const char* kStyleSheet = R"(
-body{font:15px/1.45 system-ui,Helvetica,Arial,sans-serif;color:#222;background:#fff;max-width:1120px;margin:0 auto;padding:16px;overflow-wrap:anywhere}
+body{font:15px/1.45 system-ui,Helvetica,Arial,sans-serif;color:#222;background:#fff;max-width:1200px;margin:0 auto;padding:16px;overflow-wrap:anywhere}
 h1{font-size:1em;font-weight:400;color:#555;margin:0 0 8px}
 h2{font-size:1.2em;margin:1.6em 0 .5em;border-bottom:1px solid #ccc;break-after:avoid}
 .headline{font-size:1.3em;font-weight:600;margin:0 0 12px;padding:10px 14px;border-left:6px solid #888;background:#f2f2f2}
@@ -17,11 +17,13 @@ table{border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums}
 caption{text-align:left;font-weight:600;padding-bottom:4px}
 th,td{padding:3px 9px;text-align:left;vertical-align:top;border-bottom:1px solid #e4e4e4;overflow-wrap:normal}
 thead th{border-bottom:1px solid #222;vertical-align:bottom}
-th[colspan]{overflow-wrap:anywhere;border-left:9px solid #fff;padding-left:4px}
+th[colspan]{overflow-wrap:anywhere}
 tbody th{font-weight:400;position:sticky;left:0;background:#fff}
-.grouped td,small{white-space:nowrap}
+.grouped{font-size:12px}
+.grouped th,.grouped td{padding:2px 5px}
+small,thead tr:last-child th{white-space:nowrap}
 .facts td{overflow-wrap:anywhere}
-small{display:block;color:#555;font-size:11px}
+small{display:block;color:#555;font-size:10px}
 td.marked{background:#fdf0d0;font-style:italic}
 td.fail{background:#fbe0dc;color:#7d170c;font-weight:700}
 .note,figcaption{font-size:13px;color:#444;max-width:60em}
@@ -32,7 +34,7 @@ svg{display:inline-block;vertical-align:top;margin:0 8px 8px 0;break-inside:avoi
 pre{white-space:pre-wrap;background:#f2f2f2;padding:8px;font-size:12px}
 @page{size:A4;margin:14mm}
 @media print{*{print-color-adjust:exact}body{padding:0;font-size:11px}table,.note,figcaption{font-size:9px}
-small,pre{font-size:8px}th,td{padding:2px 4px}tbody th{position:static}svg{zoom:.9}
+.grouped,pre{font-size:7.5px}small{font-size:6px}.grouped th,.grouped td{padding:1px 2px}tbody th{position:static}svg{zoom:.9}
 .wide,.panels{overflow:visible}tr,.grouped,.facts{break-inside:avoid}}
 )";
 

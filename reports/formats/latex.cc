@@ -20,7 +20,7 @@ constexpr const char* kOpening =
 \else
   \documentclass{article}
   \usepackage{booktabs,graphicx}
-  \addtolength{\textwidth}{4cm}\addtolength{\hoffset}{-2cm}
+  \addtolength{\textwidth}{6cm}\addtolength{\hoffset}{-3cm}
   \def\bitassayend{\end{document}}
   \begin{document}
 \fi
@@ -70,7 +70,8 @@ std::string latex_row(const Cells& cells) {
 
 std::string latex_table(const Table& table, std::span<const Cells> lines, const std::string& note) {
   std::string text = fmt::format(
-      "\n\\begin{{table}}[htbp]\n\\centering\\small\n\\caption{{{}}}\n\\bitassayfit{{\\begin{{"
+      "\n\\begin{{table}}[htbp]\n\\centering\\small\\tabcolsep=3pt\n\\caption{{{}}}\n\\bitassayfit{"
+      "{\\begin{{"
       "tabular}}{{l{}}}\n\\toprule\n",
       escape_latex(table.caption), std::string(table.head.size() - 1, 'c'));
   if (const Cells groups = group_head(table); !groups.empty()) {

@@ -27,10 +27,11 @@ constexpr std::array kDiagnosticPlots{
     DiagnosticPlot{"Autocorrelation", "autocorrelation",
                    "The correlation of each value with those before it.", "lag", "correlation",
                    Style::kBars},
-    DiagnosticPlot{"WindowEntropy", "window-entropy",
-                   "The entropy of sliding windows of 100 values. A point is the lowest of those "
-                   "that it stands for.",
-                   "first value", "bits", Style::kLine},
+    DiagnosticPlot{
+        "WindowEntropy", "window-entropy",
+        "The entropy of sliding windows of 100 values. A point is the most extreme of those "
+        "that it stands for.",
+        "first value", "bits", Style::kLine},
     DiagnosticPlot{"Spectrum", "spectrum", "The power spectrum of the values.", "cycles per value",
                    "power / flat", Style::kLine},
     DiagnosticPlot{"ComplexityProfile", "complexity-profile",

@@ -93,7 +93,7 @@ Drawing draw_row_map(Results results, bool extended) {
     for (const std::string& label : labels[test]) {
       places[{test, label}] = map.columns.size();
       map.columns.push_back({&label == &labels[test].front() ? test : "",
-                             std::pow(double(labels[test].size()), -0.4)});
+                             std::pow(double(labels[test].size()), -0.5)});
     }
   }
   for (const Result& result : results) {

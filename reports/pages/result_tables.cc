@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
 #include "base/text.h"
@@ -37,7 +38,10 @@ void add_line_cells(Cells& cells, const Line* line, const Result& result, bool h
     cells.back().detail = fmt::format("{:.3f} to {:.3f}", low, high);
   }
   if (has_rates) cells.emplace_back(line->uniformity);
-  cells.emplace_back(line->judgement, line->tone);
+  // Columns stand side by side here, so the counts of rows are shorter than in one run's table.
+  const std::string judgement = boost::replace_first_copy(
+      boost::replace_first_copy(line->judgement, " in ", " "), " of ", "/");
+  cells.emplace_back(line->tone == Tone::kPass ? "Pass" : judgement, line->tone);
 }
 
 Table battery_table(Results results, bool extended) {

@@ -14,9 +14,8 @@ namespace bitassay {
 
 namespace {
 
-std::unique_ptr<ValueSource> reference_stream() {
-  constexpr std::uint64_t kKey = 0x6372697469632121;
-  return generators::keystream(generators::Cipher::kAes128, kKey);
+std::unique_ptr<ValueSource> reference_stream(std::uint64_t key) {
+  return generators::keystream(generators::Cipher::kAes128, key);
 }
 
 }  // namespace

@@ -103,10 +103,12 @@ Diagnostic window_entropy(const Sample& sample) {
     const Spread spread = spread_of(window);
     found.value = std::min(found.value, spread.entropy);
     most_repeats = std::max(most_repeats, spread.repeats);
-    // A plotted point is the lowest of the windows that it stands for.
+    // A plotted point is the furthest from the ideal of the windows that it stands for.
     if (i % (windows / kMostPlottedWindows + 1) == 0)
       found.plot.add(double(i * step), spread.entropy);
-    found.plot.y.back() = std::min(found.plot.y.back(), spread.entropy);
+    double& plotted = found.plot.y.back();
+    if (std::abs(spread.entropy - ideal.entropy) > std::abs(plotted - ideal.entropy))
+      plotted = spread.entropy;
   }
   double p = stats::poisson_tail(most_repeats, ideal.repeats);
   if (const double degrees = sample.range() - 1; degrees < kEntropyWindow) {

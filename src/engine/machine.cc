@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <optional>
 
 #include "base/fail.h"
@@ -17,19 +18,30 @@
 
 namespace bitassay::engine {
 
-int affordable_threads(unsigned wanted, std::uint64_t memory_per_thread) {
+std::uint64_t require_memory(std::uint64_t bytes, std::string_view way_out) {
+  constexpr std::uint64_t kOwnAddressSpace = 128 << 20;  // Libraries, stacks and the allocator's.
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);
-  const std::uint64_t memory = std::min<std::uint64_t>(
-      limit.rlim_cur, std::uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE));
-  if (memory < memory_per_thread) {
-    fail(
-        "these settings need {} MiB of memory, and there is {} MiB; lower --bits or --span, or "
-        "leave FFT out with --tests",
-        with_commas(memory_per_thread >> 20), with_commas(memory >> 20));
+  static const std::uint64_t kInstalled = [] {
+    std::uint64_t container = UINT64_MAX;
+    if (!(std::ifstream("/sys/fs/cgroup/memory.max") >> container)) container = UINT64_MAX;
+    return std::min<std::uint64_t>(container, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  }();
+  const std::uint64_t memory =
+      std::min(kInstalled, limit.rlim_cur - std::min(limit.rlim_cur / 2, kOwnAddressSpace));
+  if (memory < bytes) {
+    fail("these settings need {} MiB of memory, and there is {} MiB; {}", with_commas(bytes >> 20),
+         with_commas(memory >> 20), way_out);
   }
+  return memory;
+}
+
+int affordable_threads(unsigned wanted, std::uint64_t memory_per_thread,
+                       std::uint64_t shared_memory) {
+  const std::uint64_t memory = require_memory(shared_memory + memory_per_thread,
+                                              "lower --bits, or leave FFT out with --tests");
   const std::uint64_t threads = wanted > 0 ? wanted : tbb::info::default_concurrency();
-  return int(std::min(threads, memory / memory_per_thread));
+  return int(std::min(threads, (memory - shared_memory) / memory_per_thread));
 }
 
 void with_threads(unsigned threads, const std::function<void()>& work) {

@@ -11,6 +11,7 @@
 #include "engine/replay.h"
 #include "engine/sequence_reader.h"
 #include "engine/totals.h"
+#include "kernels/share_out.h"
 
 namespace bitassay::engine {
 namespace {
@@ -61,9 +62,9 @@ void check_p_value_limit(const Result& result, std::uint64_t sequences) {
 // Fills in the tallies, the sums, the replay sample, any p-values and the bits left over.
 void test_all(SequenceReader& reader, BitRecord& record, const Plan& plan, const Settings& settings,
               Result& result) {
-  const int threads =
-      int(std::min<std::uint64_t>(affordable_threads(settings.threads, plan.memory_per_thread()),
-                                  reader.planned().value_or(kMaxThreads)));
+  int threads = affordable_threads(settings.threads, plan.memory_per_thread());
+  if (reader.bits() < kernels::kLongSequence)
+    threads = int(std::min<std::uint64_t>(threads, reader.planned().value_or(threads)));
   std::vector<Worker> workers(threads, Worker(plan));
   // The last stage is in order, so a job's place in this ring is free when its turn comes again.
   std::vector<Job> jobs(threads == 1 ? 1 : 3 * threads);

@@ -15,7 +15,7 @@ namespace bitassay::engine {
 namespace {
 
 constexpr std::size_t kValuesKept = 1 << 22;
-constexpr std::uint64_t kMemoryPerThread = 160 << 20;
+constexpr std::uint64_t kMemoryPerThread = 192 << 20;
 
 std::uint64_t choose_span(const SourceInfo& info, const Settings& settings, bool alone) {
   if (settings.span) return *settings.span;
@@ -72,7 +72,7 @@ SpanKeeper::SpanKeeper(Source& source, const Settings& settings, bool alone)
     fail("the extended battery takes at most 2^36 bits; give a smaller --span");
   if (info.size) check_enough(*info.size);
   wanted_ = std::min(wanted_, info.size.value_or(wanted_));
-  affordable_threads(1, wanted_ / 8 + kMemoryPerThread);
+  require_memory(wanted_ / 8 + kMemoryPerThread, "lower --span");
   kept_.reserve(wanted_ / 64 + 2);
 }
 
@@ -127,7 +127,7 @@ void SpanKeeper::test(std::span<const Choice> choices, BitRecord& record, Result
     const Shape shape{span, choice.value.value_or(0), info.word_bits, &sample};
     trials.push_back({choice.kind, choice.kind->make(shape)});
   }
-  with_threads(affordable_threads(settings_.threads, kMemoryPerThread), [&] {
+  with_threads(affordable_threads(settings_.threads, kMemoryPerThread, span / 8), [&] {
     tbb::parallel_for_each(trials, [&](SpanTrial& trial) {
       Sequence sequence;
       sequence.reset(bits.view());

@@ -15,7 +15,9 @@ TestKind hamming_weights();
 TestKind gaps();
 TestKind large_rank();
 TestKind value_dependence();
-// `reference` opens the same cryptographic stream of 64-bit words each time.
-TestKind critic(std::function<std::unique_ptr<ValueSource>()> reference);
+
+// Opens a cryptographic stream of 64-bit words.
+using Reference = std::function<std::unique_ptr<ValueSource>(std::uint64_t key)>;
+TestKind critic(Reference reference);
 
 }  // namespace bitassay::extended

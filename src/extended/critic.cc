@@ -14,7 +14,6 @@
 namespace bitassay::extended {
 namespace {
 
-using Reference = std::function<std::unique_ptr<ValueSource>()>;
 using Batch = nn::Matrix<float>;
 
 constexpr Eigen::Index kPairs = 64;  // In a batch, whose first columns are the source's.
@@ -92,7 +91,10 @@ nn::Layers<float> train_critic(Batches& batches, std::size_t inputs, std::uint64
 Observation observe_critic(BitView bits, const View& view, const Reference& reference) {
   const std::uint64_t count = std::min(kMostBatches, bits.size() / view.bits_per_batch());
   const std::uint64_t held_out = count / 3;
-  Batches batches(bits, view, reference());
+  // With one fixed reference, that reference's own luck would favour the same side in every run. So
+  // its key comes from the source's first bits, which are not among those held out.
+  constexpr std::uint64_t kUnlikeAnySeed = 0x6372697469632121;
+  Batches batches(bits, view, reference(bits.word(0) ^ kUnlikeAnySeed));
   const nn::Layers<float> layers = train_critic(batches, view.count, count - held_out);
   std::uint64_t wins = 0;
   std::uint64_t decided = 0;
@@ -123,7 +125,7 @@ void add_critics(Checks& checks, const Reference& reference) {
 
 }  // namespace
 
-TestKind critic(std::function<std::unique_ptr<ValueSource>()> reference) {
+TestKind critic(Reference reference) {
   return test_of("Critic", "a network trained to tell the source from a cipher",
                  [open = std::move(reference)](Checks& checks) { add_critics(checks, open); });
 }

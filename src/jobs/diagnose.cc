@@ -20,6 +20,8 @@
 namespace bitassay {
 namespace {
 
+constexpr std::uint64_t kBytesPerValue = 56;
+
 // The values as the battery would see them: each one's window, or bytes where there are none.
 struct Specimen {
   std::vector<std::uint64_t> values;
@@ -142,6 +144,8 @@ Diagnosis diagnose(Source& source, const DiagnoseSettings& settings, const Catal
     fail("--count is {}; give {} to {}", with_commas(count), kFewestValues,
          with_commas(kMaxDiagnosed));
   }
+  engine::require_memory(kBytesPerValue * std::min(count, source.info.size.value_or(count)),
+                         "lower --count");
   const Specimen specimen = take_specimen(source, count);
   if (const std::uint64_t needed = settings.count.value_or(kFewestValues);
       specimen.values.size() < needed) {

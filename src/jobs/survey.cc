@@ -8,6 +8,7 @@
 #include "bits/floats.h"
 #include "bits/memory_stream.h"
 #include "bits/window.h"
+#include "engine/machine.h"
 
 namespace bitassay {
 namespace {
@@ -31,7 +32,9 @@ std::vector<std::uint64_t> load(ValueSource& source, const Settings& settings) {
   const std::uint64_t wanted =
       takes_all ? kMostValues : std::max(2 * sequences * bits, kFewestValues);
   std::vector<std::uint64_t> values;
-  values.reserve(std::min(wanted, source.info.size.value_or(wanted)));
+  const std::uint64_t room = std::min(wanted, source.info.size.value_or(wanted));
+  engine::require_memory(8 * room, "lower --sequences or --bits");
+  values.reserve(room);
   std::vector<std::uint64_t> buffer(kBatch);
   while (values.size() < wanted) {
     const auto asked =

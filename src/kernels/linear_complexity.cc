@@ -91,19 +91,27 @@ class SlicedBerlekampMassey {
     put(all, connection, 0);
     put(all, shifted, 1);
 
-    std::size_t degree = 1;  // No block has a higher term in either polynomial.
+    std::size_t degree = 1;        // No block has a higher term in either polynomial.
+    std::size_t last_changed = 0;  // That degree at the last change to C(x).
     V discrepancy = get(input, 0);
     for (std::size_t step = 0; step < steps; ++step) {
       const V grows = hn::AndNot(get(slack, digits - 1), discrepancy);
       V next = hn::Zero(D());
+      if (hn::AllTrue(D(), hn::Eq(discrepancy, hn::Zero(D())))) {  // As for a periodic source.
+        for (std::size_t i = 0; i <= last_changed; ++i) {
+          next = hn::Xor(next, hn::And(get(connection, i), get(input, step + 1 - i)));
+        }
+      } else {
+        last_changed = degree;
 #pragma GCC unroll 4
-      for (std::size_t i = 0; i <= degree; ++i) {
-        const V c = get(connection, i);
-        const V b = get(shifted, i);
-        const V updated = hn::Xor(c, hn::And(discrepancy, b));
-        put(updated, connection, i);
-        put(hn::Xor(b, hn::And(grows, updated)), shifted, i);  // c where it grows, else b.
-        next = hn::Xor(next, hn::And(updated, get(input, step + 1 - i)));
+        for (std::size_t i = 0; i <= degree; ++i) {
+          const V c = get(connection, i);
+          const V b = get(shifted, i);
+          const V updated = hn::Xor(c, hn::And(discrepancy, b));
+          put(updated, connection, i);
+          put(hn::Xor(b, hn::And(grows, updated)), shifted, i);  // c where it grows, else b.
+          next = hn::Xor(next, hn::And(updated, get(input, step + 1 - i)));
+        }
       }
       discrepancy = next;
       shifted -= lanes();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/dispatch.h"
+#include "kernels/share_out.h"
 #include "kernels/single_bin.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -89,10 +90,12 @@ struct Bin {
 struct Census {
   std::int64_t halves = 0;
   std::vector<Bin> close_calls;
+  double peak = 0;  // The largest power.
 };
 
+// Of one lane's rows.
 template <class T>
-Census take_census(TwoPassFft<T>& fft, BitView bits, double threshold) {
+Census count_rows(TwoPassFft<T>& fft, std::size_t lane, double threshold) {
   const std::uint64_t n = fft.n;
   const auto [rows, columns] = fft.grid;
   // The peak is known only at the end, so bins are first held to the widest band it could give.
@@ -104,15 +107,14 @@ Census take_census(TwoPassFft<T>& fft, BitView bits, double threshold) {
   const std::array<Bin, 2> corrections{Bin{0, 0, 1}, Bin{middle, 0, n % 2 == 0 ? -1 : -2}};
 
   Census census;
-  std::vector<Bin> listed;
+
   std::vector<std::size_t> between;
   T peak = 0;
-  fft.transform_columns(bits);
-  for (std::size_t row = 0; row <= rows / 2; ++row) {
-    const std::span<const T> bins = fft.transform_row(row);
+  for (std::size_t row = lane; row <= rows / 2; row += fft.lanes.size()) {
+    const std::span<const T> bins = fft.transform_row(row, lane);
     const auto list = [&](std::size_t column, std::int64_t weight) {
       const double magnitude = std::hypot(double(bins[2 * column]), double(bins[2 * column + 1]));
-      listed.push_back({row + rows * column, magnitude, weight});
+      census.close_calls.push_back({row + rows * column, magnitude, weight});
     };
     between.clear();
     std::uint64_t below = 0;
@@ -129,13 +131,28 @@ Census take_census(TwoPassFft<T>& fft, BitView bits, double threshold) {
       if (bin.index % rows == row) list(bin.index / rows, bin.weight);
     }
   }
+  census.peak = peak;
+  return census;
+}
 
-  const double guard = guard_band<T>(n, std::sqrt(double(peak)));
-  for (const Bin& bin : listed) {
-    if (std::abs(bin.magnitude - threshold) <= guard) {
-      census.close_calls.push_back(bin);
-    } else if (bin.magnitude < threshold) {
-      census.halves += bin.weight;
+template <class T>
+Census take_census(TwoPassFft<T>& fft, BitView bits, double threshold) {
+  fft.transform_columns(bits);
+  std::vector<Census> parts(fft.lanes.size());
+  share_out(parts.size(), fft.n,
+            [&](std::size_t lane) { parts[lane] = count_rows(fft, lane, threshold); });
+
+  Census census;
+  const double guard =
+      guard_band<T>(fft.n, std::sqrt(std::ranges::max_element(parts, {}, &Census::peak)->peak));
+  for (const Census& part : parts) {
+    census.halves += part.halves;
+    for (const Bin& bin : part.close_calls) {
+      if (std::abs(bin.magnitude - threshold) <= guard) {
+        census.close_calls.push_back(bin);
+      } else if (bin.magnitude < threshold) {
+        census.halves += bin.weight;
+      }
     }
   }
   return census;
@@ -165,11 +182,12 @@ std::uint64_t SpectrumCounter::count_below(BitView bits, double threshold) {
     TwoPassFft<double> precise(n);
     census = take_census(precise, bits, threshold);
   }
-  for (const Bin& bin : census.close_calls) {
-    if (bin_magnitude(bits, std::min(bin.index, n - bin.index)) < threshold) {
-      census.halves += bin.weight;
-    }
-  }
+  share_out(census.close_calls.size(), n, [&](std::size_t i) {
+    Bin& bin = census.close_calls[i];
+    bin.magnitude = bin_magnitude(bits, std::min(bin.index, n - bin.index));
+  });
+  for (const Bin& bin : census.close_calls)
+    census.halves += bin.magnitude < threshold ? bin.weight : 0;
   return census.halves / 2;
 }
 

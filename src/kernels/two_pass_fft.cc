@@ -8,6 +8,7 @@
 
 #include "bits/words.h"
 #include "kernels/dispatch.h"
+#include "kernels/share_out.h"
 #include "kernels/single_bin.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -20,16 +21,19 @@ namespace bitassay::kernels::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+template <class T>
+using Lane = typename TwoPassFft<T>::Lane;
+
 // The strip holds, for each row, the next bits of the two columns that share a transform, in
 // place of re and im. Shifting one into the sign of 1.0 makes the input.
 template <class T>
-void expand_tile(TwoPassFft<T>& fft, int first_bit) {
+void expand_tile(TwoPassFft<T>& fft, Lane<T>& lane, int first_bit) {
   const hn::CappedTag<T, TwoPassFft<T>::kFine> d;
   const hn::RebindToUnsigned<decltype(d)> du;
   const std::size_t size = 2 * fft.grid.rows;
-  const T* strip = fft.strip.data();
+  const T* strip = lane.strip.data();
   for (std::size_t column = 0; column < fft.kTile; ++column) {
-    T* out = fft.tile_in.data() + 2 * column * fft.tile_pitch;
+    T* out = lane.tile_in.data() + 2 * column * fft.tile_pitch;
     for (std::size_t i = 0; i < size; i += hn::Lanes(d)) {
       const auto word = hn::BitCast(du, hn::Load(d, strip + i));
       const auto sign = hn::BitCast(d, hn::ShiftLeftSame(word, first_bit + int(column)));
@@ -39,12 +43,12 @@ void expand_tile(TwoPassFft<T>& fft, int first_bit) {
 }
 
 template <class T>
-void transpose_tile(TwoPassFft<T>& fft, std::size_t first_column) {
+void transpose_tile(TwoPassFft<T>& fft, Lane<T>& lane, std::size_t first_column) {
   constexpr std::size_t kAhead = 16;
   const std::size_t rows = fft.grid.rows;
   const std::size_t from_pitch = 2 * fft.tile_pitch;
   const std::size_t to_pitch = 2 * fft.matrix_pitch;
-  const T* HWY_RESTRICT from = fft.tile_out.data();
+  const T* HWY_RESTRICT from = lane.tile_out.data();
   T* HWY_RESTRICT to = fft.matrix.data() + 2 * first_column;
   for (std::size_t row = 0; row < rows; ++row) {
     hwy::Prefetch(to + std::min(row + kAhead, rows - 1) * to_pitch);
@@ -56,14 +60,16 @@ void transpose_tile(TwoPassFft<T>& fft, std::size_t first_column) {
 }
 
 template <class T>
-void transform_columns(TwoPassFft<T>& fft, BitView bits) {
+void transform_columns(TwoPassFft<T>& fft, Lane<T>& lane, BitView bits) {
   using Word = hwy::MakeUnsigned<T>;
   constexpr std::size_t kWordBits = 8 * sizeof(Word);
   const Grid grid = fft.grid;
   const std::size_t half = fft.half;
-  for (std::size_t first = 0; first < half; first += fft.kTile) {
+  const std::size_t share = round_up(divide_up(half, fft.lanes.size()), kWordBits);
+  const std::size_t start = share * (&lane - fft.lanes.data());
+  for (std::size_t first = start; first < std::min(half, start + share); first += fft.kTile) {
     if (first % kWordBits == 0) {
-      T* strip = fft.strip.data();
+      T* strip = lane.strip.data();
       for (std::size_t row = 0; row < grid.rows; ++row) {
         for (std::size_t part = 0; part < 2; ++part) {
           const std::uint64_t word = bits.word_at(row * grid.columns + part * half + first);
@@ -71,9 +77,9 @@ void transform_columns(TwoPassFft<T>& fft, BitView bits) {
         }
       }
     }
-    expand_tile(fft, int(first % kWordBits));
-    fft.column_plan.execute();
-    transpose_tile(fft, first);
+    expand_tile(fft, lane, int(first % kWordBits));
+    lane.column_plan.execute();
+    transpose_tile(fft, lane, first);
   }
 }
 
@@ -87,7 +93,7 @@ HWY_INLINE void multiply(V& re, V& im, V by_re, V by_im) {
 // Parts the two real columns in each shared transform, using this row and its mirror image, and
 // applies the twiddles. It runs backward so that the first half's padding is overwritten.
 template <class T>
-void prepare_row(TwoPassFft<T>& fft, std::size_t row) {
+void prepare_row(TwoPassFft<T>& fft, Lane<T>& lane, std::size_t row) {
   constexpr std::size_t kFine = TwoPassFft<T>::kFine;
   const hn::CappedTag<T, kFine> d;
   const std::size_t half = fft.half;
@@ -99,7 +105,7 @@ void prepare_row(TwoPassFft<T>& fft, std::size_t row) {
   const T* coarse = second + 2;
   const auto second_re = hn::Set(d, second[0]);
   const auto second_im = hn::Set(d, second[1]);
-  T* out = fft.row_in.data();
+  T* out = lane.row_in.data();
 
   for (std::size_t j = round_up(half, hn::Lanes(d)); j > 0;) {
     j -= hn::Lanes(d);
@@ -128,10 +134,18 @@ void prepare_row(TwoPassFft<T>& fft, std::size_t row) {
 }
 
 // Highway exports functions, not templates.
-void float_columns(TwoPassFft<float>& fft, BitView bits) { transform_columns(fft, bits); }
-void double_columns(TwoPassFft<double>& fft, BitView bits) { transform_columns(fft, bits); }
-void float_row(TwoPassFft<float>& fft, std::size_t row) { prepare_row(fft, row); }
-void double_row(TwoPassFft<double>& fft, std::size_t row) { prepare_row(fft, row); }
+void float_columns(TwoPassFft<float>& fft, Lane<float>& lane, BitView bits) {
+  transform_columns(fft, lane, bits);
+}
+void double_columns(TwoPassFft<double>& fft, Lane<double>& lane, BitView bits) {
+  transform_columns(fft, lane, bits);
+}
+void float_row(TwoPassFft<float>& fft, Lane<float>& lane, std::size_t row) {
+  prepare_row(fft, lane, row);
+}
+void double_row(TwoPassFft<double>& fft, Lane<double>& lane, std::size_t row) {
+  prepare_row(fft, lane, row);
+}
 
 }  // namespace bitassay::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -159,14 +173,17 @@ TwoPassFft<T>::TwoPassFft(std::uint64_t length)
       tile_pitch(round_up(grid.rows, kFine) + kTile),
       matrix_pitch(round_up(half, kFine) + kTile),
       twiddle_pitch(2 * (kFine + 1 + divide_up(half, kFine))),
-      strip(2 * tile_pitch),
-      tile_in(2 * kTile * tile_pitch),
-      tile_out(tile_in.size()),
       matrix(2 * grid.rows * matrix_pitch),
-      row_in(4 * round_up(half, kFine)),
-      row_out(2 * round_up(grid.columns, kFine)),
-      twiddles((grid.rows / 2 + 1) * twiddle_pitch) {
-  for (std::size_t row = 0; row <= grid.rows / 2; ++row) {
+      twiddles((grid.rows / 2 + 1) * twiddle_pitch),
+      lanes(std::min(threads_for(n), divide_up(grid.rows, 64))) {
+  for (Lane& lane : lanes) {
+    lane.strip.resize(2 * tile_pitch);
+    lane.tile_in.resize(2 * kTile * tile_pitch);
+    lane.tile_out.resize(lane.tile_in.size());
+    lane.row_in.resize(4 * round_up(half, kFine));
+    lane.row_out.resize(2 * round_up(grid.columns, kFine));
+  }
+  share_out(grid.rows / 2 + 1, n, [&](std::size_t row) {
     T* out = twiddles.data() + row * twiddle_pitch;
     for (std::size_t j = 0; j < kFine; ++j) {
       const auto fine = root_of_unity(row * j, n) / 2.0;  // Parting the columns doubles them.
@@ -181,34 +198,39 @@ TwoPassFft<T>::TwoPassFft(std::uint64_t length)
     };
     append(half);
     for (std::size_t j = 0; j < half; j += kFine) append(j);
-  }
+  });
   plan(FftPlan<T>::Effort::kEstimate);
 }
 
 template <class T>
 void TwoPassFft<T>::plan(typename FftPlan<T>::Effort effort) {
-  column_plan = FftPlan<T>(grid.rows, kTile, tile_pitch, tile_in.data(), tile_out.data(), effort);
-  row_plan = FftPlan<T>(grid.columns, 1, 0, row_in.data(), row_out.data(), effort);
+  for (Lane& lane : lanes) {
+    lane.column_plan =
+        FftPlan<T>(grid.rows, kTile, tile_pitch, lane.tile_in.data(), lane.tile_out.data(), effort);
+    lane.row_plan = FftPlan<T>(grid.columns, 1, 0, lane.row_in.data(), lane.row_out.data(), effort);
+  }
 }
 
 template <class T>
 void TwoPassFft<T>::transform_columns(BitView bits) {
-  if constexpr (std::is_same_v<T, float>) {
-    BITASSAY_DISPATCH(float_columns)(*this, bits);
-  } else {
-    BITASSAY_DISPATCH(double_columns)(*this, bits);
-  }
+  share_out(lanes.size(), n, [&](std::size_t lane) {
+    if constexpr (std::is_same_v<T, float>) {
+      BITASSAY_DISPATCH(float_columns)(*this, lanes[lane], bits);
+    } else {
+      BITASSAY_DISPATCH(double_columns)(*this, lanes[lane], bits);
+    }
+  });
 }
 
 template <class T>
-std::span<const T> TwoPassFft<T>::transform_row(std::size_t row) {
+std::span<const T> TwoPassFft<T>::transform_row(std::size_t row, std::size_t lane) {
   if constexpr (std::is_same_v<T, float>) {
-    BITASSAY_DISPATCH(float_row)(*this, row);
+    BITASSAY_DISPATCH(float_row)(*this, lanes[lane], row);
   } else {
-    BITASSAY_DISPATCH(double_row)(*this, row);
+    BITASSAY_DISPATCH(double_row)(*this, lanes[lane], row);
   }
-  row_plan.execute();
-  return row_out;
+  lanes[lane].row_plan.execute();
+  return lanes[lane].row_out;
 }
 
 template struct TwoPassFft<float>;

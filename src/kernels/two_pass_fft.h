@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "bitassay/bits.h"
 #include "kernels/aligned_buffer.h"
@@ -24,13 +25,19 @@ struct TwoPassFft {
   static constexpr std::size_t kTile = 8;   // Column transforms done together.
   static constexpr std::size_t kFine = 16;  // Twiddle j is coarse[j / kFine] * fine[j % kFine].
 
+  // What one thread needs to do its share of either pass.
+  struct Lane {
+    AlignedBuffer<T> strip, tile_in, tile_out, row_in, row_out;
+    FftPlan<T> column_plan = {}, row_plan = {};
+  };
+
   explicit TwoPassFft(std::uint64_t length);
   void plan(typename FftPlan<T>::Effort effort);
 
   void transform_columns(BitView bits);
   // After transform_columns(), for row <= rows / 2: bins row, row + rows, row + 2 rows, ... as
-  // re, im pairs, then zeros up to a multiple of kFine bins. Valid until the next call.
-  std::span<const T> transform_row(std::size_t row);
+  // re, im pairs, then zeros up to a multiple of kFine bins. Valid until that lane's next call.
+  std::span<const T> transform_row(std::size_t row, std::size_t lane = 0);
 
   std::uint64_t n;
   Grid grid;
@@ -39,8 +46,8 @@ struct TwoPassFft {
   std::size_t matrix_pitch;
   std::size_t
       twiddle_pitch;  // A row has kFine re, kFine im, the second half's factor, then coarse.
-  AlignedBuffer<T> strip, tile_in, tile_out, matrix, row_in, row_out, twiddles;
-  FftPlan<T> column_plan, row_plan;
+  AlignedBuffer<T> matrix, twiddles;
+  std::vector<Lane> lanes;
 };
 
 }  // namespace bitassay::kernels

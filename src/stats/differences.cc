@@ -36,7 +36,11 @@ std::size_t compare_pair(std::span<const Result> results, std::size_t first, std
   const Result& b = results[second];
   const auto add = [&](const std::string& test, const std::string& label, const std::string& what,
                        Count of_a, Count of_b, double ideal, double p) {
-    const bool a_is_worse = std::abs(of_a.share() - ideal) > std::abs(of_b.share() - ideal);
+    // On opposite sides of the ideal, chance may have put the sound source further out.
+    const double off_a = of_a.share() - ideal;
+    const double off_b = of_b.share() - ideal;
+    const bool by_verdict = off_a * off_b < 0 && a.verdict.passed != b.verdict.passed;
+    const bool a_is_worse = by_verdict ? b.verdict.passed : std::abs(off_a) > std::abs(off_b);
     const auto [worse, better] = a_is_worse ? std::pair(of_a, of_b) : std::pair(of_b, of_a);
     found.push_back({a_is_worse ? second : first, a_is_worse ? first : second, test, label,
                      fmt::format("{} {} of {}, against {} of {}", what, with_commas(worse.hits),

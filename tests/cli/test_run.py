@@ -124,7 +124,7 @@ def test_stuck_sources_fail_cleanly(bitassay, byte):
         ("data.bin --format morse", "no format 'morse'"),
         ("data.bin --column 2", "'column' does not apply"),
         ("data.bin --colour", "--colour"),
-        ("data.bin -o data.csv", ".json"),
+        ("data.bin -o data.pdf", ".json"),
         ("data.bin --save-bits ./data.bin", "would replace an input"),
         ("data.bin pcg64", "cannot be one stream"),
         ("mt19937", "./mt19937"),

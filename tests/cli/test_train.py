@@ -34,7 +34,7 @@ def test_a_training_writes_checkpoints_a_log_and_a_report_with_its_controls(bita
         "20",
     ]
 
-    assert "best       input   untrained" in out
+    assert ["best", "input", "untrained"] in [line.split() for line in out.splitlines()]
     best = json.loads(Path("a/report.json").read_text())["results"][0]
     assert (
         best["rows"] == bitassay.result("wgan:model=a/best.onnx,seed=4e9", "--sequences", 1)["rows"]

@@ -77,6 +77,7 @@ TEST(Run, EachTestCatchesAFlawAndPassesAGoodSource) {
     if (i % 64 >= 3) linear[i] = linear[i - 1] ^ linear[i - 3];
   }
   for (const TestKind& kind : Catalog::built_in().tests) {
+    if (kind.has_own_span) continue;  // tests/extended has these.
     const Settings settings{.sequences = 8, .tests = {kind.name}};
     const bool is_linear = kind.name == "Rank" || kind.name == "LinearComplexity";
     const auto flawed =

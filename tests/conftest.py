@@ -6,7 +6,12 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
+
+
+release_only = pytest.mark.skipif(
+    bool(os.environ.get("BITASSAY_SANITIZE")), reason="too slow or too large under a sanitizer"
+)
 
 
 class Program:

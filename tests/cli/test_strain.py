@@ -1,0 +1,63 @@
+import os
+import resource
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import release_only
+
+pytestmark = release_only
+
+
+def within(mebibytes):
+    return lambda: resource.setrlimit(resource.RLIMIT_AS, (mebibytes << 20,) * 2)
+
+
+@pytest.mark.parametrize(
+    ("words", "way_out"),
+    [
+        ("run pcg64 --bits 2^30 --sequences 1", "lower --bits"),
+        ("run pcg64 --tests extended --span 2^35", "--span"),
+        ("diagnose pcg64 --count 5e7", "--count"),
+        ("windows pcg64 --sequences 100", "--sequences"),
+    ],
+)
+def test_work_beyond_the_memory_is_refused(bitassay, words, way_out):
+    assert way_out in bitassay.refusal(*words.split(), preexec_fn=within(600))
+
+
+def test_the_main_jobs_sequences_fit_in_little_memory(bitassay):
+    bitassay("run", "pcg64", "--sequences", 20, preexec_fn=within(300))
+
+
+@pytest.mark.parametrize("unit", [b"\0", b"0 1\n", b" ", b"\n"])
+def test_a_file_that_expands_without_end_is_refused(bitassay, unit):
+    frame = subprocess.run(["zstd"], input=unit * 2**24, capture_output=True, check=True).stdout
+    Path("bomb.zst").write_bytes(frame * 1000)
+    assert "bomb.zst" in bitassay.refusal(
+        "run", "bomb.zst", "--tests", "Frequency", preexec_fn=within(600)
+    )
+
+
+def test_a_file_cut_short_while_it_is_read_is_an_error(bitassay):
+    bitassay("generate", "pcg64", "--bits", "2^26", "-o", "bits.bin")
+    os.mkfifo("copy")
+    words = [bitassay.path, "run", "bits.bin", "--save-bits", "copy", "-o", "a.json"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        with open("copy", "rb") as copy:  # The run cannot get ahead of this reader.
+            copy.read(1)
+            os.truncate("bits.bin", 1 << 22)
+            copy.read()
+        assert "cut short" in process.stderr.read()
+    assert process.returncode == 2 and not Path("a.json").exists()
+
+
+def test_a_closed_pipe_costs_no_output_and_a_full_one_is_an_error(bitassay):
+    words = [bitassay.path, "compare", "pcg64", "randu", "--sequences", "2", "-o", "a.html"]
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert subprocess.run(words, stdout=writer).returncode == 1
+    assert Path("a.html").read_text().endswith("</html>\n")
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2 and "No space" in done.stderr

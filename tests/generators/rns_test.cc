@@ -1,0 +1,64 @@
+#include <gmock/gmock.h>
+
+#include <numeric>
+#include <set>
+
+#include "bitassay/bitassay.h"
+#include "rns_model.h"
+#include "train/rns_data.h"
+
+namespace bitassay::generators {
+namespace {
+
+TEST(Rns, TheDataSetIsPythons) {
+  const auto integers = train::python_integers(42, 10'000, 10'000);
+  EXPECT_THAT(std::span(integers).first(3), ::testing::ElementsAre(1825, 410, 4507));
+  EXPECT_EQ(std::reduce(integers.begin(), integers.end()), 50'353'186);
+}
+
+TEST(Rns, TheMixerPermutesAnyDomain) {
+  for (const std::uint32_t domain : {16, 17, 10'000, 65'536}) {
+    std::set<std::uint32_t> seen;
+    for (std::uint32_t place = 0; place < domain; ++place) seen.insert(mix_place(place, domain));
+    EXPECT_EQ(seen.size(), domain);
+    EXPECT_EQ(*seen.rbegin(), domain - 1);
+  }
+}
+
+// Unmixed, the table must put every input in the order of the classifiers' vote. Another machine's
+// exp() may differ in its last digit.
+TEST(Rns, TheTablesEqualTheClassifiersOnEveryInput) {
+  const RnsModel model = parse_rns_model(built_in_rns(), "built in");
+  ASSERT_EQ(model.recipe, RnsRecipe{});
+  for (const std::uint64_t domain : model.recipe.domains) {
+    std::vector<std::uint64_t> integers(domain);
+    std::iota(integers.begin(), integers.end(), 1);
+    const std::vector<double> chances =
+        model.ensemble.chances(rns_features(integers, model.recipe.moduli));
+    const auto source = open_values(parse_source("rns:domain=" + std::to_string(domain)));
+    std::vector<std::uint64_t> input_for(domain);
+    for (std::uint64_t input = 0; input < domain; ++input) {
+      input_for[source->mapping->apply(input)[0]] = input;
+      ASSERT_EQ(chances[input] < 0.5, (input + 1) % 3 == 0) << input;
+    }
+    for (std::uint32_t place = 1; place < domain; ++place) {
+      ASSERT_LE(chances[input_for[mix_place(place - 1, domain)]],
+                chances[input_for[mix_place(place, domain)]] + 1e-13)
+          << place;
+    }
+  }
+}
+
+TEST(Rns, TheStreamIsPcg64ThroughTheTable) {
+  std::vector<std::uint64_t> words(1'000);
+  std::vector<std::uint64_t> values(4 * words.size());
+  open_values(parse_source("pcg64:seed=5"))->read(words);
+  const auto source = open_values(parse_source("rns:seed=5"));
+  source->read(values);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    ASSERT_EQ(values[i], source->mapping->apply(words[i / 4] >> (i % 4 * 16) & 0xFFFF)[0]);
+  }
+}
+
+}  // namespace
+}  // namespace bitassay::generators

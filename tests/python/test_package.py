@@ -1,0 +1,160 @@
+import io
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import bitassay as package
+import numpy as np
+import pytest
+from conftest import ROOT
+
+SMALL = {"bits": 10_000, "sequences": 20}
+
+
+def words(count=20_000):
+    return np.random.PCG64(5).random_raw(count)
+
+
+class Tensor:
+    """As much of PyTorch's as is used."""
+
+    def __array__(self):
+        raise RuntimeError("it requires grad")
+
+    detach = cpu = lambda self: self
+    numpy = staticmethod(words)
+
+
+SOURCES = {
+    "name": lambda: "pcg64:seed=5",
+    "array": words,
+    "big-endian": lambda: words().astype(">u8"),
+    "strided": lambda: np.repeat(words(), 2)[::2],
+    "column order": lambda: np.asfortranarray(words().reshape(-1, 4)),
+    "booleans": lambda: np.unpackbits(words().astype(">u8").view(np.uint8)).astype(bool),
+    "bytes": lambda: words().astype(">u8").tobytes(),
+    "text": lambda: "".join(f"{word:064b}\n" for word in words()).encode(),
+    "file object": lambda: io.BytesIO(words().astype(">u8").tobytes()),
+    "tensor": Tensor,
+    "Generator": lambda: np.random.default_rng(5),
+    "BitGenerator": lambda: np.random.PCG64(5),
+    "chunks": lambda: iter([words()[:7], words()[:0], words()[7:]]),
+    "list of chunks": lambda: np.split(words(), 4),
+    "list of numbers": lambda: words().tolist(),
+    "callable": lambda: lambda bits=np.random.PCG64(5): bits.random_raw(999),  # noqa: B008
+}
+
+
+@pytest.mark.parametrize("kind", SOURCES)
+def test_every_kind_of_source_gives_the_commands_result(bitassay, kind):
+    expected = bitassay.result("pcg64:seed=5", "--bits", 10_000, "--sequences", 20)
+    found = package.run(SOURCES[kind](), **SMALL).data
+    assert found["source"]["sha256"] == expected["source"]["sha256"]
+    assert all(found[key] == expected[key] for key in ("rows", "verdict", "settings"))
+
+
+def test_options_are_keywords(bitassay):
+    floats = np.random.default_rng(1).random(9000)
+    np.save("a.npy", floats)
+    flags = "--window fixed:9 --bit-order lsb --bits 1e4 --tests serial,Runs --set Serial.m=4 --alpha 0.05 --method corrected --p-values --note k=v"
+    expected = bitassay.result("a.npy", *flags.split())
+    for source in (floats, Path("a.npy")):
+        result = package.run(
+            source,
+            window="fixed:9",
+            bit_order="lsb",
+            bits=1e4,
+            tests=["serial", "Runs"],
+            set={"Serial.m": 4},
+            alpha=0.05,
+            method="corrected",
+            p_values=True,
+            note={"k": "v"},
+        )
+        assert all(result.data[key] == expected[key] for key in ("rows", "verdict", "settings"))
+        assert result.data["provenance"]["notes"] == {"k": "v"}
+    assert result.p_values.tolist() == [row["p_values"] for row in expected["rows"]]
+    assert result.rows["passed"].tolist() == [row["passed"] for row in expected["rows"]]
+    assert (result.passed, result.score) == (
+        expected["verdict"]["passed"],
+        expected["verdict"]["score"],
+    )
+
+
+def test_a_result_saves_shows_and_pickles(bitassay):
+    result = package.run("biased:p=0.52", **SMALL)
+    assert not result and repr(result).startswith("FAIL")
+    result.save(Path("a.json"))
+    for extension in ("html", "md", "tex", "csv", "xml", "txt"):
+        result.save(f"a.{extension}")
+        bitassay("report", "a.json", "-o", f"b.{extension}")
+        assert Path(f"a.{extension}").read_bytes() == Path(f"b.{extension}").read_bytes()
+    assert pickle.loads(pickle.dumps(result)).data == package.load("a.json").data == result.data
+    assert result.to_pandas()["label"].fillna("").tolist() == result.rows["label"].tolist()
+    assert "FAIL" in result._repr_html_()
+
+
+def test_the_other_commands(bitassay):
+    comparison = package.compare({"good": words()}, "randu", bits=20_000)
+    assert [(one.name, one.passed) for one in comparison.results] == [
+        ("good", True),
+        ("randu:seed=1", False),
+    ]
+    assert not pickle.loads(pickle.dumps(comparison)).passed
+    values = words().astype(np.uint8) | 0x81
+    assert package.windows(values, tests="Frequency", width=8).widest == "6:1"
+    bitassay("diagnose", "pcg64:seed=5", "--count", 20_000, "-o", "d.json")
+    (expected,) = json.loads(Path("d.json").read_text())["sources"]
+    assert (
+        package.diagnose(words()).data["sources"][0]["diagnostics"][:10]
+        == expected["diagnostics"][:10]
+    )
+
+
+def test_errors_are_the_commands_and_pythons_own_pass_through(bitassay):
+    with pytest.raises(package.Error) as raised:
+        package.run("pcg64", tests="Nope")
+    assert str(raised.value) in bitassay.refusal("run", "pcg64", "--tests", "Nope")
+    for source, cause in [
+        (np.ones(9) / 3, "window"),
+        (b"", "empty"),
+        (iter([words(), b"x"]), "one type"),
+        (np.array(["a"]), "holds"),
+    ]:
+        with pytest.raises(package.Error, match=cause):
+            package.run(source)
+    with pytest.raises(TypeError, match="sequence'"):
+        package.run("pcg64", sequence=1)
+    with pytest.raises(ZeroDivisionError):
+        package.run(words() if i else 1 / i for i in (1, 1, 0))
+
+
+def test_chunks_are_made_on_the_calling_thread():
+    threads = set()
+    package.run(lambda: threads.add(threading.get_ident()) or words(), sequences=8, threads=3)
+    assert threads == {threading.get_ident()}
+
+
+def test_other_threads_run_meanwhile_and_ctrl_c_ends_it():
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        package.run("pcg64", sequences=10**9)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("pass_rate_table", r"\toprule"), ("training_loop", "FAIL")]
+)
+def test_the_examples_run(bitassay, name, expected):
+    done = subprocess.run(
+        [sys.executable, ROOT / "examples" / f"{name}.py"],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert expected in done.stdout and "PASS" in done.stdout
