@@ -82,7 +82,8 @@ add_library(bitassay_internal INTERFACE)
 target_include_directories(bitassay_internal INTERFACE src generators reports)
 target_include_directories(bitassay_internal SYSTEM INTERFACE ${PCG_INCLUDE_DIR})
 target_compile_definitions(bitassay_internal INTERFACE
-  HWY_DISABLED_TARGETS=HWY_SSSE3 ONNX_ML ONNX_NAMESPACE=onnx
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)"
+  ONNX_ML ONNX_NAMESPACE=onnx
   BITASSAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(bitassay_internal INTERFACE
   Boost::headers Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
+#include <functional>
 
 namespace bitassay::kernels {
 
@@ -16,10 +16,10 @@ class FftPlan {
   FftPlan(std::size_t length, std::size_t count, std::size_t pitch, T* in, T* out, Effort effort);
 
   // Transforms the arrays that it was planned on. `in` is lost.
-  void execute() const;
+  void execute() const { execute_(); }
 
  private:
-  std::shared_ptr<void> plan_;
+  std::function<void()> execute_;
 };
 
 }  // namespace bitassay::kernels

@@ -6,6 +6,7 @@
 #include <complex>
 #include <numbers>
 
+#include "engine/machine.h"
 #include "kernels/single_bin.h"
 #include "support/samples.h"
 
@@ -67,6 +68,19 @@ TEST(Spectrum, AgreesWithAWholeTransformAtLongLengths) {
   expect_counts_agree({65'536, 100'000, 100'003, 99'225, 200'006}, library_magnitudes);
 }
 
+// At this length the rows and the close calls are shared among threads.
+TEST(Spectrum, CountsALongSequenceAlikeOnAnyThreads) {
+  const BitVector packed = pack(random_bits(17'000'000, 1));
+  const auto count_on = [&](unsigned threads) {
+    std::uint64_t count = 0;
+    engine::with_threads(threads, [&] {
+      count = kernels::SpectrumCounter().count_below(packed.view(), threshold_for(17'000'000));
+    });
+    return count;
+  };
+  EXPECT_EQ(count_on(3), count_on(1));
+}
+
 // A float cannot tell these thresholds from the bin's magnitude.
 TEST(Spectrum, SettlesCloseCallsInDouble) {
   for (const std::size_t n : {65'536, 30'375}) {
@@ -98,7 +112,7 @@ TEST(Spectrum, TransformsInDoubleWhenManyBinsAreClose) {
 }
 
 TEST(Spectrum, FloatErrorStaysUnderHalfTheGuardBand) {
-  for (const std::size_t n : {1'000, 10'007, 100'003, 131'072, 1'000'000}) {
+  for (const std::size_t n : {1'000, 10'007, 100'003, 131'072, 199 * 257, 1'048'575, 1'000'000}) {
     kernels::TwoPassFft<float> fft(n);
     for (const PlainBits& bits : samples(n)) {
       const std::vector<double> exact = library_magnitudes(bits);
