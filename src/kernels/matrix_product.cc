@@ -27,17 +27,17 @@ void multiply_with(D d, const StridedMatrix& left, const float* HWY_RESTRICT rig
     for (std::size_t next = 0; next < width; next += 2 * lanes) {
       const std::array<std::size_t, 2> at{std::min(next, width - lanes),
                                           std::min(next + lanes, width - lanes)};
-      std::array<std::array<hn::Vec<D>, 2>, kRows> sums;
+      hn::Vec<D> sums[kRows][2];  // std::array is compiled for no target, which Arm cannot inline.
       for (std::size_t i = 0; i < kRows; ++i)
-        sums[i].fill(hn::Set(d, bias != nullptr ? bias[rows[i]] : 0));
+        sums[i][0] = sums[i][1] = hn::Set(d, bias != nullptr ? bias[rows[i]] : 0);
       for (std::size_t k = 0; k < left.columns; ++k) {
         const auto first = hn::LoadU(d, right + k * width + at[0]);
         const auto second = hn::LoadU(d, right + k * width + at[1]);
         for (std::size_t i = 0; i < kRows; ++i) {
           const auto weight =
               hn::Set(d, left.values[rows[i] * left.row_stride + k * left.column_stride]);
-          sums[i] = {hn::Add(sums[i][0], hn::Mul(weight, first)),
-                     hn::Add(sums[i][1], hn::Mul(weight, second))};
+          sums[i][0] = hn::Add(sums[i][0], hn::Mul(weight, first));
+          sums[i][1] = hn::Add(sums[i][1], hn::Mul(weight, second));
         }
       }
       for (std::size_t i = 0; i < kRows; ++i) {
