@@ -35,7 +35,8 @@ DECIMALS = [
 ]
 GENERATORS = (
     "mt19937 mt19937-64 pcg32 pcg64 xoshiro256pp xoroshiro128plus xorshift128plus splitmix64 "
-    "chacha20 aes-ctr os minstd randu drand48 lcg64 mt19937:as=f32 pcg64:as=f64 wgan rns biased:p=0.6"
+    "chacha20 aes-ctr os minstd randu drand48 lcg64 mt19937:as=f32 pcg64:as=f64 wgan "
+    "rns biased:p=0.6"
 )
 
 

@@ -12,11 +12,11 @@ from pathlib import Path
 from timing import PROGRAM, alternate, print_costs
 
 # In the order of the peer's --tests mask.
-TESTS = (
-    "Frequency BlockFrequency CumulativeSums Runs LongestRun Rank FFT NonOverlappingTemplate "
-    "OverlappingTemplate Universal ApproximateEntropy RandomExcursions RandomExcursionsVariant "
-    "Serial LinearComplexity"
-).split()  # noqa: SIM905
+TESTS = [
+    "Frequency", "BlockFrequency", "CumulativeSums", "Runs", "LongestRun", "Rank", "FFT",
+    "NonOverlappingTemplate", "OverlappingTemplate", "Universal", "ApproximateEntropy",
+    "RandomExcursions", "RandomExcursionsVariant", "Serial", "LinearComplexity",
+]  # fmt: skip
 PEER_FLAGS = {
     "BlockFrequency.M": "-blockfreqpar",
     "NonOverlappingTemplate.m": "-nonoverpar",

@@ -20,7 +20,14 @@ def main() -> None:
 
     def step(name: str, title: str, *words: str | Path) -> None:
         print(f"\n=== {title}\n", flush=True)
-        outputs = ["-o", f"{out / name}.json", "-o", f"{out / name}.html", "--figures", out / name]
+        outputs = [
+            "-o",
+            f"{out / name}.json",
+            "-o",
+            f"{out / name}.html",
+            "--figures",
+            f"{out / name}",
+        ]
         # A source that fails is a finding, and no reason to stop.
         if subprocess.run([arguments.program, *words, *outputs]).returncode not in (0, 1):
             sys.exit(2)

@@ -139,7 +139,8 @@ def test_users_text_stays_text(bitassay):
         }
     assert r"\textless{}script\textgreater{}\&\_\%\$=1+1," in Path("a.tex").read_text()
     Path("paper.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{a}\typeout{went on}\end{document}"
+        r"\documentclass{article}\usepackage{booktabs}"
+        r"\begin{document}\input{a}\typeout{went on}\end{document}"
     )
     pdflatex("paper.tex")
     assert "went on" in Path("paper.log").read_text()

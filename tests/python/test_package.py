@@ -61,7 +61,8 @@ def test_every_kind_of_source_gives_the_commands_result(bitassay, kind):
 def test_options_are_keywords(bitassay):
     floats = np.random.default_rng(1).random(9000)
     np.save("a.npy", floats)
-    flags = "--window fixed:9 --bit-order lsb --bits 1e4 --tests serial,Runs --set Serial.m=4 --alpha 0.05 --method corrected --p-values --note k=v"
+    flags = "--window fixed:9 --bit-order lsb --bits 1e4 --tests serial,Runs --set Serial.m=4"
+    flags += " --alpha 0.05 --method corrected --p-values --note k=v"
     expected = bitassay.result("a.npy", *flags.split())
     for source in (floats, Path("a.npy")):
         result = package.run(
