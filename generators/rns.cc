@@ -64,6 +64,8 @@ class RnsValues final : public ValueSource {
 };
 
 RnsTable choose_table(const RnsModel& model, std::uint64_t domain, const std::string& stage) {
+  if (domain < kSmallestDomain || domain > kLargestDomain)
+    fail("domain is {}; give {} to {}", domain, kSmallestDomain, kLargestDomain);
   const auto& domains = model.recipe.domains;
   const auto found = std::ranges::find(domains, domain);
   if (found == domains.end()) {

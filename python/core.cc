@@ -36,7 +36,7 @@ class Job {
         input.feed.emplace(source, session_);
       }
       input.spec.options.insert(own.begin(), own.end());
-      input.spec.options.insert(arguments_.reading.begin(), arguments_.reading.end());
+      request::add_reading_options(input.spec, arguments_, sources.size() > 1);
     }
   }
 

@@ -45,9 +45,9 @@ BITASSAY_JSON(RnsReport, model_path, model_sha256, recipe, clusters, cluster_siz
 BITASSAY_JSON(Shard, index, count)
 BITASSAY_JSON(Gate, baseline, any)
 BITASSAY_JSON(Checkpoint, name, content, iteration, result, error, unfinished, screened, regressed,
-              broken)
-BITASSAY_JSON(Sweep, passed, summary, first_bad, best, notes, settings_key, gate, shard, listing,
-              checkpoints, losses, baseline, confirmations)
+              broken, deleted)
+BITASSAY_JSON(Sweep, passed, summary, first_bad, first_passing, last_passing, best, notes,
+              settings_key, gate, shard, listing, checkpoints, losses, baseline, confirmations)
 
 namespace {
 
@@ -97,8 +97,11 @@ Sweep sweep_from(const Json& json, std::vector<Result> results) {
     return !place || (*place < sweep.checkpoints.size() && sweep.checkpoints[*place].result);
   };
   const Shard shard = sweep.shard.value_or(Shard{});
-  if (!in_order || next != sweep.results.size() || !has_result(sweep.best) ||
-      !has_result(sweep.first_bad) || shard.index >= shard.count || shard.count > kMaxShards) {
+  if (!in_order || next != sweep.results.size() ||
+      !std::ranges::all_of(
+          std::array{sweep.best, sweep.first_bad, sweep.first_passing, sweep.last_passing},
+          has_result) ||
+      shard.index >= shard.count || shard.count > kMaxShards) {
     fail("its checkpoints and its results do not match");
   }
   return sweep;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <map>
 
 #include "base/fail.h"
@@ -84,6 +85,16 @@ void save_nist_folder(const Result& result, const std::string& folder) {
   const std::string summary = to_nist_report(result);
   std::map<std::string, std::vector<const Row*>> tests;
   for (const Row& row : result.sequence_rows()) tests[row.test].push_back(&row);
+  for (const TestKind& kind : Catalog::built_in().tests) {
+    const std::size_t rows = tests.contains(kind.name) ? tests[kind.name].size() : 0;
+    const std::string stale =
+        fmt::format("{}/{}/{}", folder, kind.name,
+                    rows == 0 ? "results.txt" : fmt::format("data{}.txt", rows + 1));
+    if (std::error_code ignored; std::filesystem::exists(stale, ignored)) {
+      fail("{} is from another run, and would be taken for this one's; give an empty --nist-folder",
+           stale);
+    }
+  }
   for (const auto& [test, rows] : tests) {
     if (test.empty() || test.front() == '.' || test.find('/') != std::string::npos) {
       fail("the test '{}' cannot name a folder; leave it out with --tests", test);

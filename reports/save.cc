@@ -26,6 +26,9 @@ const PageFormat* format_for(std::string_view path, bool is_one_run) {
   }
   if (boost::iends_with(path, ".json") || (is_one_run && boost::iends_with(path, ".txt")))
     return nullptr;
+  if (boost::iends_with(path, ".txt"))
+    fail("'{}' would be in NIST's layout, which holds one run of SP 800-22; use .md for text",
+         path);
   if (boost::iends_with(path, ".svg"))
     fail("a report has several plots, so '{}' cannot hold them; use --figures DIR", path);
   fail(

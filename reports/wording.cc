@@ -77,13 +77,17 @@ std::vector<std::string> caveats(const Result& result) {
         "NIST's per-row rule marks no row: it does not pool sequences, weigh extreme p-values or "
         "look for repeats.");
   }
-  if (verdict.passed && !result.sequence_rows().empty() &&
-      result.sequences < stats::kSequencesForUniformity) {
-    sentences.push_back(fmt::format("A run of {} reveals only gross defects.",
-                                    count_of(result.sequences, "sequence")));
-  }
+  std::ranges::copy(size_caveat(result), std::back_inserter(sentences));
   sentences.insert(sentences.end(), result.source.notes.begin(), result.source.notes.end());
   return sentences;
+}
+
+std::vector<std::string> size_caveat(const Result& result) {
+  if (!result.verdict.passed || result.sequence_rows().empty() ||
+      result.sequences >= stats::kSequencesForUniformity)
+    return {};
+  return {fmt::format("A run of {} reveals only gross defects.",
+                      count_of(result.sequences, "sequence"))};
 }
 
 std::string describe_sizes(const Result& result) {

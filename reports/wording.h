@@ -17,6 +17,9 @@ std::string windows_headline(const WindowSurvey& survey);
 // What else a reader needs to weigh the verdict.
 std::vector<std::string> caveats(const Result& result);
 
+// That a pass says little, if it does.
+std::vector<std::string> size_caveat(const Result& result);
+
 std::string describe_sizes(const Result& result);
 
 std::string describe_score(const Result& result);

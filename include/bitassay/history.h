@@ -27,6 +27,7 @@ struct StoredRun {
   int of = 0;
   double p_value = 0;
   std::string error = {};  // If so, there is no result.
+  std::int64_t seen = 0;   // Of those with one name, the highest is what that file last held.
 };
 
 // Results in an SQLite file, which several processes may use at once.
@@ -49,6 +50,8 @@ class History {
                                                      bool accept_screened) const;
   // Durable once it returns. Of `run` it takes the name, the keys, `screened` and any error.
   void store(const StoredRun& run, const Result* result);
+  // Records that its file has that content again.
+  void see_again(const StoredRun& run);
   // A result that no sweep made.
   void store(const Result& result);
   // Throws if the file is another shard's. A sweep that is no shard claims none.

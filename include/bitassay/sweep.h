@@ -23,6 +23,7 @@ struct Checkpoint {
   bool screened = false;                             // Its run was stopped early.
   bool regressed = false;
   std::vector<std::string> broken = {};  // The tests that regressed.
+  bool deleted = false;                  // It is known only from the history.
 };
 
 // What raises the alarm. docs/sweep.md has the rule.
@@ -57,6 +58,8 @@ struct Sweep {
   bool passed = false;
   std::string summary;
   std::optional<std::size_t> first_bad;  // Places among the checkpoints.
+  std::optional<std::size_t> first_passing;
+  std::optional<std::size_t> last_passing;
   std::optional<std::size_t> best;
   std::vector<Result> confirmations;  // The best, on fresh seeds.
 

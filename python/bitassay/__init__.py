@@ -9,14 +9,16 @@ import os
 from collections.abc import Mapping
 from typing import Unpack
 
+import numpy as np
+
 from . import _core
 from ._core import Error
 from ._options import CompareOptions, DiagnoseOptions, RunOptions, WindowsOptions, arguments_from
-from ._results import Comparison, Diagnosis, Report, Result, Windows, wrap
+from ._results import Comparison, Diagnosis, Report, Result, Sweep, Windows, wrap
 from ._sources import Feed, Source, prepare
 
 __all__ = [
-    "Comparison", "Diagnosis", "Error", "Report", "Result", "Source", "Windows",
+    "Comparison", "Diagnosis", "Error", "Report", "Result", "Source", "Sweep", "Windows",
     "compare", "diagnose", "load", "run", "windows",
 ]  # fmt: skip
 __version__ = _core.version()
@@ -25,11 +27,13 @@ __version__ = _core.version()
 def _each(
     sources: tuple[Source | Mapping[str, Source], ...],
 ) -> list[tuple[str | list[bytes] | Feed, dict[str, str]]]:
-    if len(sources) == 1 and isinstance(sources[0], list | tuple):
-        # A list of names can only be a list of sources.
-        listed = tuple(sources[0])
-        if all(isinstance(item, str | os.PathLike) for item in listed):
-            sources = listed
+    # One list alone is a list of sources, unless it is of numbers.
+    if (
+        len(sources) == 1
+        and isinstance(sources[0], list | tuple)
+        and not any(isinstance(item, int | float | np.number) for item in sources[0][:1])
+    ):
+        sources = tuple(sources[0])
     if not sources:
         raise TypeError("give at least one source")
     prepared = []

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
-from ._core import Arguments
+from ._core import Arguments, Error
 
 
 class Reading(TypedDict, total=False):
@@ -79,6 +79,8 @@ def arguments_from(options: Mapping[str, Any], allowed: frozenset[str]) -> Argum
             continue
         if key in ("tests", "set", "note", "plugin"):
             lists[key] = _items(key, value)
+            if key == "tests" and not lists[key]:
+                raise Error("tests is empty; name some, or leave it out for SP 800-22")
         elif key in _READING:
             reading[key.replace("_", "-")] = _text(value)
         else:

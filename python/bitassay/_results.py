@@ -51,6 +51,13 @@ class Report:
             float_precision="round_trip",
         )
 
+    @property
+    def passed(self) -> bool:
+        raise _core.Error("a training's report has no verdict; test its model with run()")
+
+    def __bool__(self) -> bool:
+        return self.passed
+
     def __repr__(self) -> str:
         return self._outcome.table()
 
@@ -68,23 +75,24 @@ class Result(Report):
 
     def __init__(self, outcome: _core.Outcome) -> None:
         super().__init__(outcome)
-        self.passed, self.p_value, self.score, self.of = outcome.verdict()
+        self._passed, self.p_value, self.score, self.of = outcome.verdict()
 
-    def __bool__(self) -> bool:
-        return self.passed
+    @property
+    def passed(self) -> bool:
+        return self._passed
 
     @property
     def name(self) -> str:
         return str(self.data["source"]["name"])
 
     @cached_property
-    def rows(self) -> NDArray[np.void]:
+    def rows(self) -> np.recarray[Any, Any]:
         """A record a row, in NIST's order. What does not apply is NaN."""
         fields: list[Any] = [("test", object), ("label", object), ("total", int), ("passed", int)]
         fields += [("histogram", int, 10), ("uniformity", float), ("least", float)]
         fields += [("flagged", bool), ("failed", bool)]
         records = [tuple(row[field[0]] for field in fields) for row in self.data["rows"]]
-        return np.array(records, dtype=fields)
+        return np.array(records, dtype=fields).view(np.recarray)
 
     @cached_property
     def p_values(self) -> NDArray[np.float64]:
@@ -110,9 +118,6 @@ class Comparison(Report):
     def passed(self) -> bool:
         return all(self.results)
 
-    def __bool__(self) -> bool:
-        return self.passed
-
 
 class Windows(Report):
     """Which bits of a source's values pass."""
@@ -126,9 +131,6 @@ class Windows(Report):
     def passed(self) -> bool:
         return self.widest is not None
 
-    def __bool__(self) -> bool:
-        return self.passed
-
 
 class Diagnosis(Report):
     """The value-level diagnostics of one or more sources."""
@@ -137,13 +139,19 @@ class Diagnosis(Report):
     def passed(self) -> bool:
         return all(source["passed"] for source in self.data["sources"])
 
-    def __bool__(self) -> bool:
-        return self.passed
+
+class Sweep(Report):
+    """What the command's sweep found. It has not passed if a checkpoint could not be tested."""
+
+    @property
+    def passed(self) -> bool:
+        sweep = self.data["sweep"]
+        return sweep["passed"] and not any(one["error"] for one in sweep["checkpoints"])
 
 
 def wrap(outcome: _core.Outcome) -> Report:
     # In the order of the library's Contents.
-    kinds = {0: Result, 1: Comparison, 2: Windows, 3: Diagnosis}
+    kinds = {0: Result, 1: Comparison, 2: Windows, 3: Diagnosis, 6: Sweep}
     report: Report = kinds.get(outcome.kind(), Report)(outcome)
     return report
 

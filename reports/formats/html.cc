@@ -12,9 +12,9 @@ h2{font-size:1.2em;margin:1.6em 0 .5em;border-bottom:1px solid #ccc;break-after:
 .headline{font-size:1.3em;font-weight:600;margin:0 0 12px;padding:10px 14px;border-left:6px solid #888;background:#f2f2f2}
 .headline.pass{border-color:#0072b2;background:#e6f1f8}
 .headline.fail{border-color:#9c1f12;background:#fbe9e6}
-.wide{overflow-x:auto;margin:12px 0}
+.wide{overflow-x:auto;margin:8px 0;background:linear-gradient(90deg,#fff0,#fff 40%) 100%/40px 100% no-repeat local,linear-gradient(90deg,#0000,#0004) 100%/12px 100% no-repeat}
 table{border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums}
-caption{text-align:left;font-weight:600;padding-bottom:4px}
+h3{font-size:.9em;margin:1.2em 0 0;break-after:avoid}
 th,td{padding:3px 9px;text-align:left;vertical-align:top;border-bottom:1px solid #e4e4e4;overflow-wrap:normal}
 thead th{border-bottom:1px solid #222;vertical-align:bottom}
 th[colspan]{overflow-wrap:anywhere}
@@ -32,10 +32,12 @@ figcaption{margin-bottom:6px;break-after:avoid}
 .panels{overflow-x:auto}
 svg{display:inline-block;vertical-align:top;margin:0 8px 8px 0;break-inside:avoid}
 pre{white-space:pre-wrap;background:#f2f2f2;padding:8px;font-size:12px}
+@media screen and (max-width:1230px){.grouped{font-size:11px}.grouped th,.grouped td{padding:2px 3px}small{font-size:9px}}
+@media screen and (max-width:600px){body{padding:8px}.grouped{font-size:10px}small{font-size:8px}}
 @page{size:A4;margin:14mm}
 @media print{*{print-color-adjust:exact}body{padding:0;font-size:11px}table,.note,figcaption{font-size:9px}
 .grouped,pre{font-size:7.5px}small{font-size:6px}.grouped th,.grouped td{padding:1px 2px}tbody th{position:static}svg{zoom:.9}
-.wide,.panels{overflow:visible}tr,.grouped,.facts{break-inside:avoid}}
+.wide,.panels{overflow:visible;background:none}.facts th,.facts td{padding:0 4px;font-size:7.5px}tr,.grouped,.facts{break-inside:avoid}}
 )";
 
 constexpr std::array kToneClasses{"", "pass", "marked", "fail"};
@@ -59,8 +61,8 @@ std::string html_of(const Table& whole) {
   std::string html;
   for (const Table& table : split_groups(whole, 4)) {
     const char* kind = table.head.empty() ? "facts" : table.groups.empty() ? "plain" : "grouped";
-    html += fmt::format(R"(<div class="wide"><table class="{}"><caption>{}</caption><thead>)", kind,
-                        escape_markup(table.caption));
+    if (!table.caption.empty()) html += fmt::format("<h3>{}</h3>", escape_markup(table.caption));
+    html += fmt::format(R"(<div class="wide"><table class="{}"><thead>)", kind);
     for (const Cells& head : {group_head(table), table.head})
       html += head.empty() ? "" : html_row(head, true);
     html += "</thead><tbody>\n";

@@ -11,10 +11,41 @@
 namespace bitassay::reports {
 namespace {
 
-constexpr const char* kMeaning =
-    "A pass means that these tests found no defect in these bits. It is no evidence of "
-    "cryptographic security. Small print under a pass rate is its 95% confidence interval, taking "
-    "a line's rows as independent.";
+Section meaning_of(Results results) {
+  std::string text =
+      "A pass means that these tests found no defect in these bits. It is no evidence of "
+      "cryptographic security. A verdict's p is its strongest evidence after allowing for all that "
+      "was looked at, and is usually 1 for a good source.";
+  if (results[0].sequences > 1)
+    text +=
+        " Small print under a pass rate is its 95% confidence interval, taking a line's rows as "
+        "independent.";
+  return {"", {Paragraph{text}}, false};
+}
+
+// Those that fail come first.
+List list_verdicts(Results results) {
+  std::vector<const Result*> in_order = pointers_to(results);
+  std::ranges::stable_partition(in_order,
+                                [](const Result* result) { return !result->verdict.passed; });
+  List list;
+  for (const Result* result : in_order) {
+    const Verdict& verdict = result->verdict;
+    std::string& item =
+        list.items.emplace_back(fmt::format("{}: {}.", result->source.name, headline(*result)));
+    if (const Pairs findings = main_findings(verdict); !verdict.passed && !findings.empty()) {
+      item += fmt::format(" Strongest finding: {} ({}).", findings[0].first, findings[0].second);
+      if (verdict.p_value * double(results.size()) > result->settings.false_alarm_rate) {
+        item += fmt::format(
+            " Among {} sources, chance can give one as low a p: test it again on new bits.",
+            results.size());
+      }
+    }
+    for (const std::string& note : result->source.notes) item += " " + note;
+  }
+  std::ranges::copy(size_caveat(*in_order.back()), std::back_inserter(list.items));
+  return list;
+}
 
 // For each source that is worse than some other: than which, and in its strongest row.
 List list_differences(Results results, const std::vector<Difference>& differences) {
@@ -140,10 +171,7 @@ Page page_of(const Result& result) {
                                               : fmt::format("{} ({})", symptom, evidence));
   if (!findings.items.empty()) reasons.blocks.emplace_back(findings);
   for (const std::string& caveat : caveats(result)) reasons.blocks.emplace_back(Paragraph{caveat});
-  page.sections = {reasons,
-                   result_tables(results),
-                   {"", {Paragraph{kMeaning}}, false},
-                   result_figures(results),
+  page.sections = {reasons, result_tables(results), meaning_of(results), result_figures(results),
                    provenance_of(results)};
   return page;
 }
@@ -153,30 +181,20 @@ Page page_of(const Comparison& comparison) {
   if (results.empty()) return throughput_page(comparison.throughputs);
   Page page =
       page_of_results("bitassay comparison of " + count_of(results.size(), "source"), results);
-  List verdicts;
-  std::size_t failing = 0;
-  for (const Result& result : results) {
-    failing += std::size_t(!result.verdict.passed);
-    std::string& item =
-        verdicts.items.emplace_back(fmt::format("{}: {}.", result.source.name, headline(result)));
-    if (const Pairs findings = main_findings(result.verdict);
-        !result.verdict.passed && !findings.empty())
-      item += fmt::format(" Strongest finding: {} ({}).", findings[0].first, findings[0].second);
-    for (const std::string& note : result.source.notes) item += " " + note;
-  }
+  const auto failing =
+      std::ranges::count_if(results, [](const Result& result) { return !result.verdict.passed; });
   page.headline =
-      failing == 0
-          ? "PASS: no defect found by these tests in any of " + count_of(results.size(), "source")
-          : fmt::format("FAIL: {} of {} {}", failing, count_of(results.size(), "source"),
-                        failing == 1 ? "fails" : "fail");
-  page.sections = {{"", {verdicts}}};
+      failing == 0 ? "PASS: no defect found by these tests in " + count_of(results.size(), "source")
+                   : fmt::format("FAIL: {} of {} {}", failing, count_of(results.size(), "source"),
+                                 failing == 1 ? "fails" : "fail");
+  page.sections = {{"", {list_verdicts(results)}}};
   if (results.size() > kMaxCompared) return page;  // As from a whole history.
   Section figures = result_figures(results);
   figures.blocks.emplace_back(score_figure(results));
   if (!comparison.throughputs.empty())
     figures.blocks.emplace_back(throughput_figure(comparison.throughputs));
-  page.sections.insert(page.sections.end(), {result_tables(results, comparison.throughputs),
-                                             {"", {Paragraph{kMeaning}}, false}});
+  page.sections.insert(page.sections.end(),
+                       {result_tables(results, comparison.throughputs), meaning_of(results)});
   if (results.size() > 1) page.sections.push_back(ranking(results));
   page.sections.insert(page.sections.end(), {figures, provenance_of(results)});
   return page;

@@ -20,9 +20,15 @@ std::vector<Layer> dots_by_tone() {
 }
 
 Drawing draw_pass_rates(const Result& result) {
-  Chart chart{result.source.name, {.label = "row, in NIST's order", .whole = true},
+  Chart chart{result.source.name, {.label = "row, in the table's order", .whole = true},
               {"pass rate"},      dots_by_tone(),
               kPageWidth,         110};
+  std::size_t first = 1;
+  for (const Line& line : lines_of(result, false)) {
+    if (line.rows > 100)
+      chart.x.label += fmt::format("; {} is {} to {}", line.name, first, first + line.rows - 1);
+    first += line.rows;
+  }
   Series band{"acceptance band"};
   Series upper;
   double place = 0;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "lines.h"
 #include "pages/pages.h"
+#include "stats/marks.h"
 #include "wording.h"
 
 namespace bitassay::reports {
@@ -71,7 +72,17 @@ Table battery_table(Results results, bool extended) {
       add_line_cells(cells, line == lines[i].end() ? nullptr : &*line, results[i], has_rates);
     }
   }
+  for (const Result& result : results) {
+    for (const std::string& note : result.notes) {
+      const bool is_extended = std::ranges::any_of(
+          result.extended_rows(), [&](const Row& row) { return note.starts_with(row.test + " "); });
+      if (is_extended == extended && std::ranges::count(skips, note + " ") == 0)
+        skips.push_back(note + " ");
+    }
+  }
   table.note = fmt::to_string(fmt::join(skips, ""));
+  if (has_rates && results[0].sequences < stats::kSequencesForUniformity)
+    table.note += "Uniformity needs 55 sequences. ";
   table.note += extended ? "Each line shows the least p-value of a test's rows; its judgement "
                            "allows for their number."
                          : kJoiningRule;
@@ -103,6 +114,9 @@ Section result_tables(Results results, std::span<const Throughput> throughputs) 
       cells.emplace_back(cell_for(result)).span = (table.head.size() - 1) / results.size();
   };
   add_line(tables.front(), "Score", score_of);
+  tables.front().note += results[0].sequence_rows().empty()
+                             ? " The score counts the tests that pass."
+                             : " The score counts the tests with no marked row.";
   add_line(tables.back(), "Verdict",
            [](const Result& result) { return verdict_cell(result.verdict.passed); });
   if (!throughputs.empty()) {
@@ -135,11 +149,12 @@ Section provenance_of(Results results) {
     std::string parameters;
     for (const auto& [name, value] : result.parameters)
       parameters += fmt::format("; {}={}", name, value);
-    facts.emplace_back(
-        "Settings",
-        fmt::format("alpha {}; {} p-values; {} verdict{}", settings.alpha,
-                    settings.method == Method::kNist ? "NIST's" : "corrected",
-                    settings.rule == Rule::kNist ? "NIST's per-row" : "calibrated", parameters));
+    if (!result.sequence_rows().empty())
+      facts.emplace_back(
+          "Settings",
+          fmt::format("alpha {}; {} p-values; {} verdict{}", settings.alpha,
+                      settings.method == Method::kNist ? "NIST's" : "corrected",
+                      settings.rule == Rule::kNist ? "NIST's per-row" : "calibrated", parameters));
     for (const std::string& note : result.notes) facts.emplace_back("Note", note);
     for (const FileDigest& plugin : result.plugins)
       facts.emplace_back("Plugin", plugin.sha256 + " of " + plugin.path);
@@ -161,6 +176,7 @@ std::vector<Suite> suites_of(Results results) {
     std::string verdict = fmt::format("{}. Score {}.", headline(result), score_of(result));
     for (const auto& [symptom, evidence] : main_findings(result.verdict))
       verdict += fmt::format(" {} ({}).", symptom, evidence);
+    for (const std::string& note : result.notes) verdict += " " + note;
     Suite& suite = suites.emplace_back(
         Suite{result.source.name,
               {{"Verdict", result.verdict.passed ? State::kPassed : State::kFailed,
@@ -193,12 +209,13 @@ Table tidy_rows(const std::vector<const Result*>& results) {
       const Summary& summary = row.tally.of(result->settings.method);
       const Mark row_mark = mark(row, result->settings);
       const auto number = [&](double value) { return total > 0 ? fmt::to_string(value) : ""; };
+      const auto rate = [&](double value) { return row.extended ? "" : number(value); };
       const auto [low, high] =
           confidence_interval(summary.passed, std::max<std::uint64_t>(total, 1));
       table.body.push_back(
           {result->source.name, row.test, row.spec.label, fmt::to_string(total),
-           fmt::to_string(summary.passed), number(double(summary.passed) / double(total)),
-           number(low), number(high), row_mark.uniformity ? number(*row_mark.uniformity) : "",
+           fmt::to_string(summary.passed), rate(double(summary.passed) / double(total)), rate(low),
+           rate(high), row_mark.uniformity ? number(*row_mark.uniformity) : "",
            number(summary.least), fmt::to_string(row_mark.flagged()),
            fmt::to_string(tone_of(row, result->settings) == Tone::kFail),
            fmt::to_string(result->verdict.score), verdict_cell(result->verdict.passed)});

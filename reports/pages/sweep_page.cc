@@ -31,6 +31,7 @@ std::string remark_on(const Checkpoint& checkpoint, const Sweep& sweep) {
   } else if (!verdict.passed && !verdict.findings.empty()) {
     remarks.push_back(verdict.findings[0].test);
   }
+  if (checkpoint.deleted) remarks.emplace_back("deleted since");
   if (checkpoint.screened) remarks.emplace_back("screened");
   return fmt::to_string(fmt::join(remarks, "; "));
 }
@@ -75,18 +76,19 @@ std::string describe_best(const Sweep& sweep) {
 
 List sweep_summary(const Sweep& sweep) {
   List list;
-  std::vector<const Checkpoint*> passing = tested_in(sweep);
-  std::erase_if(passing,
-                [&](const Checkpoint* one) { return !sweep.results[*one->result].verdict.passed; });
-  if (!passing.empty())
-    list.items.push_back(fmt::format("First passing: {}. Last passing: {}.", passing.front()->name,
-                                     passing.back()->name));
+  if (sweep.first_passing && sweep.last_passing) {
+    list.items.push_back(fmt::format("First passing: {}. Last passing: {}.",
+                                     sweep.checkpoints[*sweep.first_passing].name,
+                                     sweep.checkpoints[*sweep.last_passing].name));
+  }
   if (sweep.best) list.items.push_back(describe_best(sweep));
   if (const auto waiting =
           std::uint64_t(std::ranges::count(sweep.checkpoints, true, &Checkpoint::unfinished))) {
     list.items.push_back(count_of(waiting, "checkpoint") +
                          " still being written, and left for the next sweep.");
   }
+  if (!sweep.results.empty())
+    std::ranges::copy(size_caveat(sweep.results.back()), std::back_inserter(list.items));
   list.items.insert(list.items.end(), sweep.notes.begin(), sweep.notes.end());
   return list;
 }
@@ -123,9 +125,11 @@ Section sweep_figures(const Sweep& sweep) {
   for (const Checkpoint* checkpoint : tested_in(sweep))
     columns.emplace_back(std::filesystem::path(checkpoint->name).stem(),
                          &sweep.results[*checkpoint->result]);
+  const bool is_screened = std::ranges::any_of(sweep.checkpoints, &Checkpoint::screened);
   section.blocks = {Figure{"scores",
-                           "The score of each checkpoint. A screened one's is from fewer "
-                           "sequences, and so too high.",
+                           is_screened ? "The score of each checkpoint. A screened one's is from "
+                                         "fewer sequences, and so too high."
+                                       : "The score of each checkpoint.",
                            [&] { return std::vector{draw_scores(sweep)}; }},
                     Figure{"tests", "Each test, by checkpoint.",
                            [=] { return std::vector{draw_test_map(columns)}; }}};
@@ -136,7 +140,9 @@ Section sweep_figures(const Sweep& sweep) {
   }
   std::ranges::sort(shown);
   shown.erase(std::unique(shown.begin(), shown.end()), shown.end());
-  section.blocks.emplace_back(bit_images(shown));
+  Figure images = bit_images(shown);
+  images.caption += " These are the first and last checkpoints, the best, and any first bad one.";
+  section.blocks.emplace_back(std::move(images));
   return section;
 }
 

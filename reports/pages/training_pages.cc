@@ -139,10 +139,13 @@ Page page_of(const WganReport& report) {
   const Results results = report.results;
   Page page{
       "bitassay training: the WGAN",
-      fmt::format("Wrote {}:", report.best_path),
+      "Wrote " + report.best_path,
       Tone::kPlain,
       {{"",
-        {Paragraph{report.best_made_of},
+        {Paragraph{fmt::format("It is {}{}.", report.best_made_of,
+                               report.best_made_of == "iteration 0"
+                                   ? ", the untrained network: no later checkpoint did better"
+                                   : "")},
          Paragraph{fmt::format(
              "Kolmogorov-Smirnov distance from the target: {:.4f} (p = {:.2g}); untrained, {:.4f}",
              report.fit.distance, report.fit.p_value, report.untrained_fit.distance)}}}},
@@ -151,9 +154,12 @@ Page page_of(const WganReport& report) {
       [=] { return tidy_rows(pointers_to(results)); }};
   if (!results.empty()) {
     page.tone = tone_of(results[0].verdict.passed);
+    page.headline += results[0].verdict.passed ? ", which passes" : ", which FAILS";
     page.sections[0].blocks.emplace_back(
         Paragraph{fmt::format("On a fresh stream, {}, window paper:", describe_sizes(results[0]))});
     page.sections[0].blocks.emplace_back(Paragraph{headline(results[0])});
+    page.sections[0].blocks.emplace_back(Paragraph{
+        "Beside it are two controls: the input that it is fed, and the network before training."});
     page.sections.push_back(result_tables(results));
   }
   if (!report.losses.empty()) {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
@@ -52,6 +53,7 @@ Page page_of(const WindowSurvey& survey) {
   std::vector<std::pair<std::string, const Result*>> columns;
   for (const WindowTrial& trial : survey.positions)
     columns.emplace_back(fmt::to_string(trial.high), &trial.result);
+  std::ranges::reverse(columns);
   Section plots{"Bit positions",
                 {Figure{"positions", "The battery on each bit position alone.",
                         [&] { return draw_positions(survey); }},

@@ -16,7 +16,7 @@ std::size_t characters_in(std::string_view text);
 
 inline constexpr const char* kInk = "#222";
 inline constexpr const char* kFaint = "#ddd";
-inline constexpr double kLetterWidth = 6.4;
+inline constexpr double kLetterWidth = 7;
 
 struct TextStyle {
   const char* anchor = "middle";

@@ -21,8 +21,10 @@ constexpr std::size_t kMostListed = 12;
 
 Json load(const std::string& path, std::vector<std::string>& repeated_keys) {
   Json json = reports::parse(read_file(path, reports::kLargestResultFile), path, repeated_keys);
-  if (!json.is_object() || json.value("format", Json()) != reports::kResultFormat) {
-    fail("{} is not in the format {}; give a result file of `bitassay run`", path,
+  if (!json.is_object() ||
+      (json.value("format", Json()) != reports::kResultFormat &&
+       (json.value("results", Json::array()).empty() || json.contains("windows")))) {
+    fail("{} is not in the format {}; give a result file of run, compare or sweep", path,
          reports::kResultFormat);
   }
   return json;
@@ -208,6 +210,29 @@ Verification verify_json(const Json& saved, const std::string& path, const Verif
   return comparison.outcome;
 }
 
+// Of a comparison or a sweep. What that concluded from its runs is not checked.
+Verification verify_each(const Json& results, const std::string& path, const VerifyOptions& options,
+                         const Catalog& catalog) {
+  if (options.source)
+    fail(
+        "{} holds several runs, so --source cannot stand for them; put the inputs back at their "
+        "paths",
+        path);
+  Verification all{.source = fmt::format("each of its {} sources", results.size()),
+                   .differences = {}};
+  for (const Json& result : results) {
+    const Verification one = verify_json(result, path, options, catalog);
+    all.compared += one.compared;
+    all.differing += one.differing;
+    for (const std::string& difference : one.differences) {
+      if (all.differences.size() < kMostListed)
+        all.differences.push_back(result["source"].at("name").get<std::string>() + ": " +
+                                  difference);
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 Verification verify(const std::string& result_path, const VerifyOptions& options,
@@ -215,7 +240,11 @@ Verification verify(const std::string& result_path, const VerifyOptions& options
   try {
     std::vector<std::string> repeated_keys;
     const Json saved = load(result_path, repeated_keys);
-    if (repeated_keys.empty()) return verify_json(saved, result_path, options, catalog);
+    if (repeated_keys.empty()) {
+      return saved.value("format", Json()) == reports::kResultFormat
+                 ? verify_json(saved, result_path, options, catalog)
+                 : verify_each(saved["results"], result_path, options, catalog);
+    }
     return {.differing = 1, .differences = {repeated_keys[0] + ": an edit has put it there twice"}};
   } catch (const Json::exception& error) {
     fail("{} is not a whole result file: {}", result_path, error.what());

@@ -291,7 +291,9 @@ int dispatch(int count, char** words) {
   add("train", "Fit a learned generator", train_command).training();
 
   const Command verify = add("verify", "Run a saved result again, and compare", verify_command);
-  verify.app->add_option("RESULT", arguments.subject, "A .json file written by run")
+  verify.app
+      ->add_option("RESULT", arguments.subject,
+                   "A .json file written by run, merge, compare or sweep")
       ->required()
       ->type_name("");
   verify.repeatable(arguments.sources, "--source", "SOURCE", "Where the bits are now");

@@ -44,6 +44,8 @@ ExitStatus history_command(const Arguments& arguments) {
                                                 {"show", named == 1},
                                                 {"export", writes},
                                                 {"compare", named >= 2}};
+  if (action == "list" && writes)
+    fail("list only prints; to write a file use `history {} export -o FILE`", arguments.subject);
   if (!is_complete.contains(action) || !is_complete.at(action)) {
     fail(
         "after the history's file give list, show RUN, export [RUN...] -o FILE, or compare RUN "

@@ -22,6 +22,9 @@ ExitStatus merge_command(const Arguments& arguments) {
   }
   if (!runs.empty() && !sweeps.empty())
     fail("these are shards of both a run and a sweep; merge each kind apart");
+  if (arguments.value("nist-folder") && !runs.empty() && !runs[0].settings.keep_p_values) {
+    fail("NIST's files hold every p-value; run the shards with --p-values");
+  }
   check_outputs(arguments, {{.paths = arguments.sources}}, !runs.empty());
   const std::string history = arguments.value("history").value_or("");
 

@@ -1,6 +1,7 @@
 #include "cli/outputs.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
 #include <set>
 
@@ -60,6 +61,12 @@ void check_outputs_are_distinct(const Arguments& arguments, const std::vector<So
 void check_outputs(const Arguments& arguments, const std::vector<SourceSpec>& inputs,
                    bool is_one_run) {
   check_outputs_are_distinct(arguments, inputs);
+  if (arguments.value("shard") &&
+      std::ranges::none_of(arguments.outputs, [](const std::string& path) {
+        return boost::iends_with(path, ".json");
+      })) {
+    std::fputs("Note: without -o FILE.json this shard leaves nothing to merge.\n", stderr);
+  }
   for (const std::string& path : arguments.outputs) check_report_path(path, is_one_run);
   if (arguments.value("nist-folder") && !is_one_run)
     fail("--nist-folder holds one run of SP 800-22; leave it out");

@@ -33,11 +33,12 @@ Observation observe_column(BitView bits, const Layout& layout, int bit) {
 void add_columns(Checks& checks) {
   const Layout layout = layouts_for(checks.shape.word_bits).back();
   for (int bit = 0; bit < layout.width; ++bit) {
-    checks.add(layout.label(fmt::format("bit {}", bit)), kShortestColumn * layout.width,
-               {"one bit of each word has the wrong linear complexity",
-                "one bit of each word leaves a linear recurrence only near the end",
-                "one bit of each word follows a linear recurrence, as in a Twister or xorshift"},
-               [=](BitView bits) { return observe_column(bits, layout, bit); });
+    checks.add(
+        layout.label(fmt::format("bit {}", bit)), kShortestColumn * layout.width,
+        {"a bit position of the words  has the wrong linear complexity",
+         "a bit position of the words  leaves a linear recurrence only near the end",
+         "a bit position of the words follows a linear recurrence, as in a Twister or xorshift"},
+        [=](BitView bits) { return observe_column(bits, layout, bit); });
   }
 }
 

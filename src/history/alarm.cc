@@ -46,8 +46,11 @@ class Alarm {
     for (std::size_t i = 0; i < sweep.checkpoints.size(); ++i) {
       const Checkpoint& checkpoint = sweep.checkpoints[i];
       if (!checkpoint.result) continue;
-      if (result(i).verdict.passed) passing_.push_back(i);
-      if (!has_order || !is_selected_copy(checkpoint.name)) in_order_.push_back(i);
+      const bool passed = result(i).verdict.passed;
+      if (passed && !checkpoint.deleted) candidates_.push_back(i);
+      if (has_order && is_selected_copy(checkpoint.name)) continue;
+      in_order_.push_back(i);
+      if (passed) passing_.push_back(i);
     }
   }
 
@@ -56,7 +59,10 @@ class Alarm {
       const Verdict& verdict = result(i).verdict;
       return std::tuple(verdict.p_value, verdict.score, -verdict.marked_rows, i);
     };
-    if (!passing_.empty()) sweep_.best = std::ranges::max(passing_, {}, merit);
+    if (!candidates_.empty()) sweep_.best = std::ranges::max(candidates_, {}, merit);
+    if (!passing_.empty())
+      std::tie(sweep_.first_passing, sweep_.last_passing) =
+          std::pair(passing_.front(), passing_.back());
   }
 
   // Each of n checkpoints gets 1/n of the false-alarm rate.
@@ -91,7 +97,7 @@ class Alarm {
         std::uint64_t(std::ranges::count(sweep_.checkpoints, true, &Checkpoint::regressed));
     const bool alarm =
         regressions > 0 && (sweep_.gate.any || sweep_.checkpoints[in_order_.back()].regressed);
-    const std::string tested = count_of(sweep_.results.size(), "checkpoint");
+    const std::string tested = count_of(in_order_.size(), "checkpoint");
     sweep_.passed = !alarm && !passing_.empty();
     if (alarm) {
       sweep_.summary = fmt::format("FAIL: regression from {} on, against {}; broken: {}",
@@ -101,10 +107,14 @@ class Alarm {
     }
     sweep_.first_bad.reset();
     if (passing_.empty()) {
-      sweep_.summary = fmt::format("FAIL: none passes, of {} tested", tested);
+      sweep_.summary =
+          sweep_.results.empty()
+              ? "No checkpoint could be tested"
+              : fmt::format("FAIL: none passes, of {}{}", tested,
+                            candidates_.empty() ? "" : ", apart from " + name(candidates_[0]));
       return;
     }
-    sweep_.summary = fmt::format("PASS: no regression{}; {} of {} pass",
+    sweep_.summary = fmt::format("PASS: no regression{}; {} of {} passed",
                                  sweep_.gate.any ? "" : " in the newest", passing_.size(), tested);
     if (regressions > 0)
       sweep_.summary +=
@@ -119,7 +129,8 @@ class Alarm {
 
   Sweep& sweep_;
   std::vector<std::size_t> in_order_;
-  std::vector<std::size_t> passing_;
+  std::vector<std::size_t> passing_;     // Of those.
+  std::vector<std::size_t> candidates_;  // For the best.
   std::string against_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include <filesystem>
+
 #include "base/fail.h"
 #include "base/text.h"
 #include "bitassay/run.h"
@@ -19,6 +21,9 @@ constexpr std::array<std::uint64_t, 2> kScreeningLooks{16, 64};
 constexpr double kScreeningShare = 1e-9;
 
 std::string content_of(const std::string& name) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(name, ignored)) {
+    fail("{} is a broken link, or no regular file; mend or remove it", name);
+  }
   return boost::iends_with(name, ".onnx") ? content_key(nn::load_onnx(name).files)
                                           : input::digest_file(name).sha256;
 }
@@ -47,7 +52,7 @@ void Examiner::test(Examined& examined) const {
   if (planned == kAllSequences)
     planned = info.size.value_or(0) / settings.bits.value_or(kDefaultBits);
   for (const std::uint64_t look : kScreeningLooks) {
-    if (!settings_.screen || planned < 4 * look) break;
+    if (!settings_.screen || planned < 2 * look) break;
     Settings early = settings;
     early.sequences = look;
     Result result = run(*open_source(spec, catalog_), early, catalog_);
@@ -78,7 +83,10 @@ Examined Examiner::examine(const std::string& name) const {
   attempt([&] { checkpoint.content = content_of(name); });
   if (history_ != nullptr)
     examined.stored = history_->find_result(name, checkpoint.content, key_, settings_.screen);
-  if (examined.stored && examined.stored->name == name) return examined;
+  if (examined.stored && examined.stored->name == name) {
+    history_->see_again(*examined.stored);
+    return examined;
+  }
 
   const bool settled = watch.settles();
   if (settled && examined.stored)
@@ -103,8 +111,14 @@ void Examiner::store(const Examined& examined) const {
 
 void Examiner::load(Examined& examined) const {
   if (examined.result || !examined.stored) return;
-  examined.result = history_->result(*examined.stored);
-  examined.result->source.name = examined.checkpoint.name;
+  Result& result = examined.result.emplace(history_->result(*examined.stored));
+  // It may be that of another file with this content.
+  const std::string& name = result.source.name = examined.checkpoint.name;
+  if (!result.files.empty()) result.files[0].path = name;
+  if (auto& spec = result.source.spec) {
+    (spec->paths.empty() ? spec->options["model"] : spec->paths[0]) = spec->options["name"] = name;
+  }
+  for (const auto& [key, value] : settings_.settings.notes) result.settings.notes[key] = value;
   examined.checkpoint.screened = examined.stored->screened;
 }
 

@@ -24,13 +24,14 @@ constexpr const char* kSchema = R"(
 CREATE TABLE IF NOT EXISTS runs (
   id INTEGER PRIMARY KEY, name TEXT NOT NULL, content TEXT NOT NULL, settings TEXT NOT NULL,
   time TEXT NOT NULL, screened INTEGER NOT NULL, passed INTEGER, score INTEGER, score_of INTEGER,
-  p_value REAL, error TEXT, result TEXT,
+  p_value REAL, error TEXT, seen INTEGER NOT NULL, result TEXT,
   UNIQUE (content, settings, screened, name));
+CREATE INDEX IF NOT EXISTS runs_by_name ON runs (name, seen);
 CREATE TABLE IF NOT EXISTS owner (one INTEGER PRIMARY KEY CHECK (one = 1), shard TEXT NOT NULL);
 )";
 constexpr const char* kSelect =
-    "SELECT id, name, content, settings, time, screened, passed, score, score_of, p_value, error "
-    "FROM runs ";
+    "SELECT id, name, content, settings, time, screened, passed, score, score_of, p_value, error, "
+    "seen FROM runs ";
 
 // Read from the file's header, since opening another program's database may already change it.
 // Returns whether the file has any content.
@@ -79,7 +80,7 @@ std::vector<StoredRun> select_runs(SQLite::Database& database, const std::string
     const auto at = [&](int column) { return query.getColumn(column); };
     runs.push_back({at(0).getInt64(), at(1).getString(), at(2).getString(), at(3).getString(),
                     at(4).getString(), at(5).getInt() != 0, at(6).getInt() != 0, at(7).getInt(),
-                    at(8).getInt(), at(9).getDouble(), at(10).getString()});
+                    at(8).getInt(), at(9).getDouble(), at(10).getString(), at(11).getInt64()});
   }
   return runs;
 }
@@ -114,7 +115,7 @@ StoredRun History::find(const std::string& id_or_name) const {
     return select_runs(
         *database_,
         "WHERE CAST(id AS TEXT) = ?1 OR name = ?1 OR substr(name, -1 - length(?1)) = '/' || ?1 "
-        "ORDER BY CAST(id AS TEXT) = ?1 DESC, name = ?1 DESC, id DESC LIMIT 1",
+        "ORDER BY CAST(id AS TEXT) = ?1 DESC, name = ?1 DESC, seen DESC, id DESC LIMIT 1",
         id_or_name);
   });
   if (runs.empty()) fail("{0} has no run '{1}'; see `bitassay history {0}`", path_, id_or_name);
@@ -152,10 +153,11 @@ void History::store(const StoredRun& run, const Result* result) {
     // Only an error is ever replaced.
     SQLite::Statement insert(
         *database_,
-        "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
-        "(time, passed, score, score_of, p_value, error, result) = (excluded.time, "
-        "excluded.passed, "
-        "excluded.score, excluded.score_of, excluded.p_value, excluded.error, excluded.result) "
+        "INSERT INTO runs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, "
+        "(SELECT ifnull(max(seen), 0) + 1 FROM runs WHERE name = ?1), ?11) ON CONFLICT DO UPDATE "
+        "SET "
+        "(time, passed, score, score_of, p_value, error, seen, result) = (?4, ?6, ?7, ?8, ?9, ?10, "
+        "excluded.seen, ?11) "
         "WHERE error IS NOT NULL");
     insert.bind(1, run.name);
     insert.bind(2, run.content);
@@ -172,6 +174,17 @@ void History::store(const StoredRun& run, const Result* result) {
       insert.bind(11, to_json(*result));
     }
     insert.exec();
+  });
+}
+
+void History::see_again(const StoredRun& run) {
+  guarded(path_, [&] {
+    SQLite::Statement update(*database_,
+                             "UPDATE runs SET seen = latest + 1 FROM (SELECT max(seen) AS latest "
+                             "FROM runs WHERE name = ?) WHERE id = ? AND seen < latest");
+    update.bind(1, run.name);
+    update.bind(2, run.id);
+    update.exec();
   });
 }
 

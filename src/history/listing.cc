@@ -27,15 +27,16 @@ constexpr const char* kDigits = "0123456789";
 
 std::vector<std::string> files_matching(const std::string& pattern) {
   std::error_code ignored;
-  if (fs::is_regular_file(pattern, ignored)) return {pattern};  // The shell has expanded it.
+
   if (fs::is_directory(pattern, ignored))
     fail("{0} is a folder; name the files in it, as '{0}/*.onnx'", pattern);
+  if (fs::exists(fs::symlink_status(pattern, ignored)))
+    return {pattern};  // The shell has expanded it.
   glob_t found{};
   glob(pattern.c_str(), GLOB_NOSORT | GLOB_TILDE, nullptr, &found);
   std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   globfree(&found);
-  std::erase_if(paths,
-                [&](const std::string& path) { return !fs::is_regular_file(path, ignored); });
+  std::erase_if(paths, [&](const std::string& path) { return fs::is_directory(path, ignored); });
   if (paths.empty())
     fail("no file matches '{}'; check the pattern and the working folder", pattern);
   return paths;
@@ -59,7 +60,7 @@ std::string natural_key(const std::string& name) {
 
 // Linux refuses a read lease on a file that is open for writing. Any other refusal tells nothing.
 bool is_open_for_writing(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
   fcntl(descriptor, F_SETSIG, SIGURG);  // Ignored, where SIGIO would end the process.
   const bool refused = fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
   struct statfs system {};

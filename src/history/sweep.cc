@@ -31,24 +31,36 @@ std::unique_ptr<History> open_history(const std::string& path, const std::option
   return opened;
 }
 
-// Checkpoints that matched on an earlier night, and have been deleted since.
+// Checkpoints that matched on an earlier night, and have been deleted since. The newest is always
+// one that is there, so those after it are left out: a training may have started again.
 void add_deleted(const History& stored, const SweepSettings& settings, const std::string& key,
                  std::vector<Examined>& all) {
+  std::string newest;
+  for (const Examined& one : all) {
+    if (!history::is_selected_copy(one.checkpoint.name)) newest = one.checkpoint.name;
+  }
   std::map<std::string, StoredRun> latest;
   for (const StoredRun& run : stored.list()) {
     std::error_code ignored;
     if (run.settings_key == key && run.error.empty() &&
-        history::matches_any(settings.patterns, run.name) && !fs::exists(run.name, ignored)) {
+        history::matches_any(settings.patterns, run.name) &&
+        history::naturally_before(run.name, newest) &&
+        !fs::exists(fs::symlink_status(run.name, ignored)) &&
+        (!latest.contains(run.name) || latest[run.name].seen < run.seen)) {
       latest[run.name] = run;
     }
   }
   for (const auto& [name, run] : latest) {
     // A file that was only renamed is there already.
     if (std::ranges::any_of(all, [&run = run](const Examined& one) {
-          return one.checkpoint.content == run.content;
+          return one.checkpoint.content == run.content &&
+                 !history::is_selected_copy(one.checkpoint.name);
         }))
       continue;
-    all.push_back({{.name = name, .content = run.content, .iteration = history::iteration_in(name)},
+    all.push_back({{.name = name,
+                    .content = run.content,
+                    .iteration = history::iteration_in(name),
+                    .deleted = true},
                    std::nullopt,
                    run});
   }
@@ -78,8 +90,10 @@ Result outside_baseline(const std::string& name, const std::string& key, const E
   }
   std::optional<StoredRun> found;
   for (const StoredRun& run : stored != nullptr ? stored->list() : std::vector<StoredRun>{}) {
-    if (run.settings_key == key && run.error.empty() &&
-        history::find_checkpoint(std::array{Checkpoint{run.name}}, name))
+    if (run.settings_key != key || !run.error.empty()) continue;
+    if (fmt::to_string(run.id) == name && !found) found = run;
+    if (history::find_checkpoint(std::array{Checkpoint{run.name}}, name) &&
+        (!found || found->name != run.name || found->seen < run.seen))
       found = run;
   }
   if (!found)
@@ -136,6 +150,13 @@ void conclude_sweep(Sweep& sweep, const SweepSettings& settings, History* stored
     if (!result)
       fail("the baseline {} has no result; mend it, or name another", sweep.gate.baseline);
     sweep.baseline = sweep.results[*result];
+  }
+  if (sweep.baseline) {
+    sweep.notes.push_back(
+        fmt::format("The baseline is {}, which {}.", sweep.baseline->source.name,
+                    sweep.baseline->verdict.passed
+                        ? "passes"
+                        : "FAILS itself, so only what is worse than it is a regression"));
   }
   history::judge(sweep);
   if (sweep.best) confirm_best(sweep, settings, stored, catalog);

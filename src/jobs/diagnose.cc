@@ -86,13 +86,13 @@ Diagnostic avalanche_from_seed(const SourceInfo& info, const Catalog& catalog) {
 }
 
 Diagnostic avalanche_from_input(const SourceInfo& info, const Catalog& catalog) {
-  const Diagnostic none{.detail = "needs a generator that maps an input"};
-  if (!takes_seeds(info, catalog)) return none;
+  constexpr const char* kNoMapping = "needs a generator that maps an input";
+  if (!takes_seeds(info, catalog)) return {.detail = kNoMapping};
   SourceSpec spec = *info.spec;
   spec.options.erase("bit-order");
   auto given = spec.options.extract("window");
   const auto values = open_values(spec, catalog);
-  if (!values->mapping) return none;
+  if (!values->mapping) return {.detail = kNoMapping};
   const Window window =
       choose_window(*values, given ? std::optional(given.mapped()) : std::nullopt, std::nullopt);
   const auto windowed = [&](std::uint64_t input) {
@@ -149,8 +149,9 @@ Diagnosis diagnose(Source& source, const DiagnoseSettings& settings, const Catal
   const Specimen specimen = take_specimen(source, count);
   if (const std::uint64_t needed = settings.count.value_or(kFewestValues);
       specimen.values.size() < needed) {
-    fail("{} is too short: it holds {}, and {} are needed; give more, or lower --count",
-         source.info.name, count_of(specimen.values.size(), "value"), with_commas(needed));
+    fail("{} is too short: it holds {}, and {} are needed; give more{}", source.info.name,
+         count_of(specimen.values.size(), "value"), with_commas(needed),
+         specimen.values.size() < kFewestValues ? "" : ", or lower --count");
   }
   engine::BitRecord record;
   record.add(specimen.bytes, 0, specimen.bits.view().size());

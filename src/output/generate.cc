@@ -72,6 +72,17 @@ void write_values(ValueSource& source, std::uint64_t count, Format format, const
   }
 }
 
+// A range's values are written as they are, or as bits, and neither amount gives the other.
+bool prints_range(const ValueSource& values, const Format& format, const Amount& amount) {
+  if (values.type.range == 0) return false;
+  const bool as_values = format.encoding == Encoding::kInt || format.encoding == Encoding::kNpy;
+  if ((as_values && amount.bits) || (format.encoding < Encoding::kInt && amount.values)) {
+    fail("{} gives no fixed number of bits a value; with the {} format give {}", values.info.name,
+         format.name, as_values ? "--count" : "--bits");
+  }
+  return as_values;
+}
+
 }  // namespace
 
 void generate(SourceSpec generator, const Format& format, Amount amount, const Write& write,
@@ -99,14 +110,7 @@ void generate(SourceSpec generator, const Format& format, Amount amount, const W
          values->type.width);
   }
 
-  const bool is_range = values->type.range != 0;
-  const bool keeps_range = is_range && (encoding == Encoding::kInt || encoding == Encoding::kNpy);
-  if (is_range && (keeps_range                 ? amount.bits
-                   : encoding < Encoding::kInt ? amount.values
-                                               : std::nullopt)) {
-    fail("{} gives no fixed number of bits a value; with the {} format give {}", values->info.name,
-         format.name, keeps_range ? "--count" : "--bits");
-  }
+  const bool keeps_range = prints_range(*values, format, amount);
 
   if (!keeps_floats && encoding < Encoding::kInt) {
     const std::uint64_t bits =

@@ -76,11 +76,19 @@ SourceSpec source_from(const Arguments& arguments, const Catalog& catalog) {
   return spec;
 }
 
+void add_reading_options(SourceSpec& spec, const Arguments& arguments, bool is_among_others) {
+  const bool takes_all = !is_among_others || spec.kind == "file" || spec.kind == "exec";
+  for (const auto& option : arguments.reading) {
+    if (takes_all || option.first == "window" || option.first == "bit-order")
+      spec.options.insert(option);
+  }
+}
+
 std::vector<SourceSpec> sources_from(const Arguments& arguments, const Catalog& catalog) {
   std::vector<SourceSpec> specs;
   for (const std::string& text : arguments.sources) {
     specs.push_back(parse_source(text, catalog));
-    specs.back().options.insert(arguments.reading.begin(), arguments.reading.end());
+    add_reading_options(specs.back(), arguments, arguments.sources.size() > 1);
   }
   return specs;
 }

@@ -11,6 +11,8 @@ namespace bitassay::request {
 Catalog catalog_from(const Arguments& arguments);
 Settings settings_from(const Arguments& arguments);
 SourceSpec source_from(const Arguments& arguments, const Catalog& catalog);
+// Those that it does not set itself. A generator among other sources takes only the window's.
+void add_reading_options(SourceSpec& spec, const Arguments& arguments, bool is_among_others);
 // Each on its own, with the reading options that it does not set itself.
 std::vector<SourceSpec> sources_from(const Arguments& arguments, const Catalog& catalog);
 DiagnoseSettings diagnose_settings_from(const Arguments& arguments);

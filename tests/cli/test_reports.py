@@ -86,7 +86,7 @@ def test_every_format_is_a_function_of_the_saved_result(bitassay, data, kind):
 
 def test_all_formats_carry_the_same_numbers(bitassay):
     text = write_all(
-        bitassay, ["compare", "pcg64", "biased:p=0.505", "--sequences", 60, "--bits", 2**20]
+        bitassay, ["compare", "pcg64", "biased:p=0.5005", "--sequences", 60, "--bits", 2**20]
     ).out
     results = json.loads(Path("a.json").read_text())["results"]
     frame = pandas.read_csv("a.csv", float_precision="round_trip")
@@ -95,7 +95,7 @@ def test_all_formats_carry_the_same_numbers(bitassay):
     lines = table_in(Path("a.html").read_text())
     assert len(lines) == 17 + 3
     markdown = MarkdownIt().enable("table").render(Path("a.md").read_text()).replace("\n<t", "<t")
-    assert table_in(markdown)[:17] == lines[:17]
+    assert [list(filter(None, cells)) for cells in table_in(markdown)] == lines
     latex = re.sub(r"\\textbf\{(.*?)\}", r"\1", Path("a.tex").read_text())
     suites = list(JUnitXml.fromfile("a.xml"))
     for name, *cells in lines[:17]:
@@ -270,3 +270,7 @@ def test_the_nist_folder_has_each_tests_p_values(bitassay, data):
     assert Path("out/Serial/data2.txt").read_text().split() == expected[1::2]
     assert len(Path("out/RandomExcursions/results.txt").read_text().split()) == 3 * 8
     assert Path("out/finalAnalysisReport.txt").exists()
+    assert (
+        "another run"
+        in bitassay("run", "data.bin", "--tests", "Runs", "--nist-folder", "out", status=2).err
+    )

@@ -92,6 +92,32 @@ def test_deleted_checkpoints_still_count_and_a_best_copy_hides_nothing(bitassay)
     assert "against ck0" in only
 
 
+def test_an_old_training_or_an_old_best_hides_no_regression(bitassay):
+    checkpoints("ggg")
+    bitassay(*STORED)
+    Path("ck/ck3.bin").rename("best.bin")
+    checkpoints("b", first=2)
+    assert "from ck/ck2.bin" in bitassay(*STORED, status=1).out
+    assert (
+        "apart from best.bin"
+        in bitassay("sweep", "best.bin", "ck/ck2.bin", *SWEEP[2:], status=1).out
+    )
+
+
+def test_a_reused_result_is_that_of_the_file_as_it_is_now(bitassay):
+    for kind, status in [("b", 1), ("g", 0), ("b", 1)]:
+        checkpoints(kind)
+        bitassay(*STORED, status=status)
+    assert bitassay("history", "runs.db", "show", "ck1.bin").out.startswith("FAIL")
+    Path("ck/ck1.bin").rename("ck/ck2.bin")
+    assert "0 tested now" in bitassay(*STORED, "-o", "a.json", status=1).err
+    bitassay("verify", "a.json")
+    checkpoints("g", first=2)
+    assert "ck/ck2.bin: source.sha256" in bitassay("verify", "a.json", status=1).out
+    Path("ck/ck3.bin").symlink_to("gone")
+    assert "broken link" in bitassay(*STORED, status=2).err
+
+
 def test_damaged_and_unfinished_checkpoints_do_not_stop_the_rest(bitassay):
     checkpoints("gggg")
     Path("ck/ck0.onnx").write_bytes((MODELS / "0000005.onnx").read_bytes()[:300])

@@ -107,6 +107,9 @@ def test_the_other_commands(bitassay):
         ("randu:seed=1", False),
     ]
     assert not pickle.loads(pickle.dumps(comparison)).passed
+    assert [
+        bool(one) for one in package.compare([words(), 0 * words()], width=64, **SMALL).results
+    ] == [True, False]
     values = words().astype(np.uint8) | 0x81
     assert package.windows(values, tests="Frequency", width=8).widest == "6:1"
     bitassay("diagnose", "pcg64:seed=5", "--count", 20_000, "-o", "d.json")
@@ -115,6 +118,14 @@ def test_the_other_commands(bitassay):
         package.diagnose(words()).data["sources"][0]["diagnostics"][:10]
         == expected["diagnostics"][:10]
     )
+
+
+def test_a_loaded_sweep_has_its_verdict(bitassay):
+    Path("1.bin").write_bytes(words().tobytes())
+    bitassay("sweep", "*.bin", "-o", "a.json")
+    Path("2.bin").write_bytes((words() | 1).tobytes())
+    bitassay("sweep", "*.bin", "-o", "b.json", status=1)
+    assert package.load("a.json") and not package.load("b.json")
 
 
 def test_errors_are_the_commands_and_pythons_own_pass_through(bitassay):
