@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <list>
 
+#include "base/text.h"
 #include "bitassay/bitassay.h"
 #include "catalog/open.h"
 #include "feed.h"
@@ -124,11 +125,6 @@ Outcome start(const py::list& sources, const Arguments& arguments) {
   return {(job.*kWork)()};
 }
 
-// Paths and names need not be UTF-8.
-py::str decoded(const std::string& text) {
-  return py::bytes(text).attr("decode")("utf-8", "replace");
-}
-
 void define(py::module_& module) {
   static const py::handle kError =
       py::exception<Error>(module, "Error", PyExc_ValueError).release();
@@ -136,7 +132,7 @@ void define(py::module_& module) {
     try {
       std::rethrow_exception(std::move(thrown));
     } catch (const Error& error) {
-      PyErr_SetObject(kError.ptr(), decoded(error.what()).ptr());
+      PyErr_SetString(kError.ptr(), printable(error.what()).c_str());
     }
   });
   py::class_<Arguments>(module, "Arguments")
@@ -170,8 +166,7 @@ void define(py::module_& module) {
            })
       .def("table",
            [](const Outcome& self) {
-             return decoded(
-                 std::visit([](const auto& one) { return to_table(one); }, self.contents));
+             return std::visit([](const auto& one) { return to_table(one); }, self.contents);
            })
       .def(
           "render",

@@ -43,27 +43,20 @@ reports::Page page_for(const Contents& contents) {
 
 }  // namespace
 
-Report::Report(const Contents& contents)
-    : json_(std::visit([](const auto& one) { return to_json(one); }, contents)) {}
-
-const Contents& Report::contents() {
-  if (!contents_) contents_ = std::make_unique<Contents>(parse_report(json_, "the result"));
-  return *contents_;
-}
-
-std::string Report::render(std::string_view extension) {
-  if (boost::iends_with(extension, ".json")) return json_;
-  const Result* result = std::get_if<Result>(&contents());
+std::string Report::render(std::string_view extension) const {
+  if (boost::iends_with(extension, ".json"))
+    return std::visit([](const auto& one) { return to_json(one); }, contents_);
+  const Result* result = std::get_if<Result>(&contents_);
   const PageFormat* format = format_for(extension, result != nullptr);
-  return format != nullptr ? format->write(page_for(contents())) : to_nist_report(*result);
+  return format != nullptr ? format->write(page_for(contents_)) : to_nist_report(*result);
 }
 
-void Report::save(const std::string& path) { write_file(path, render(path)); }
+void Report::save(const std::string& path) const { write_file(path, render(path)); }
 
-std::vector<std::string> Report::save_figures(const std::string& folder) {
+std::vector<std::string> Report::save_figures(const std::string& folder) const {
   make_folder(folder);
   std::vector<std::string> paths;
-  for (const reports::Section& section : page_for(contents()).sections) {
+  for (const reports::Section& section : page_for(contents_).sections) {
     for (const reports::Block& block : section.blocks) {
       const auto* figure = std::get_if<reports::Figure>(&block);
       if (figure == nullptr) continue;

@@ -48,7 +48,8 @@ std::string list_tests(const Result& result, bool extended, bool every_row) {
 
 std::string to_table(const Result& result, bool every_row) {
   std::string text = reports::headline(result) + "\n" + list_findings(result.verdict);
-  for (const std::string& caveat : reports::caveats(result)) text += wrapped(caveat, "  ");
+  for (const std::string& caveat : reports::caveats(result))
+    text += wrapped(printable(caveat), "  ");
   text += "\n" + list_provenance(result) + list_tests(result, false, every_row);
   if (!result.sequence_rows().empty()) text += "\n" + reports::describe_score(result) + "\n";
   return text + list_tests(result, true, every_row);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -37,23 +36,21 @@ using Contents = std::variant<Result, Comparison, WindowSurvey, std::vector<Diag
 Contents parse_report(std::string_view json, const std::string& name);
 Contents load_report(const std::string& path);
 
-// Every format is made from the JSON, so it is the same during a run and from its saved result.
+// Every format shows only what the JSON holds, so it is the same during a run and from its saved
+// result.
 class Report {
  public:
-  explicit Report(const Contents& contents);
+  explicit Report(Contents contents) : contents_(std::move(contents)) {}
 
   // `extension` is one of .json .html .md .tex .csv .xml .txt.
-  [[nodiscard]] std::string render(std::string_view extension);
+  [[nodiscard]] std::string render(std::string_view extension) const;
   // Writes the format that the extension names, whole or not at all.
-  void save(const std::string& path);
+  void save(const std::string& path) const;
   // An SVG file for each plot. Returns their paths.
-  std::vector<std::string> save_figures(const std::string& folder);
+  std::vector<std::string> save_figures(const std::string& folder) const;
 
  private:
-  const Contents& contents();
-
-  std::string json_;
-  std::unique_ptr<Contents> contents_;
+  Contents contents_;
 };
 
 // Throws if save() could not write there, so that a long run need not come first. NIST's layout

@@ -104,16 +104,16 @@ Drawing draw_scores(const Sweep& sweep) {
               {.label = by_iteration ? "iteration" : "checkpoint", .whole = true},
               {.label = "score", .spans = {0}, .whole = true},
               {{Style::kLine, {}, Tone::kPass},
-               {Style::kDots, {"passes"}, Tone::kPass},
                {Style::kDots, {"fails"}, Tone::kMarked},
-               {Style::kDots, {"regression"}, Tone::kFail}},
+               {Style::kDots, {"regression"}, Tone::kFail},
+               {Style::kDots, {"passes"}, Tone::kPass}},
               kPageWidth,
               190};
   for (const Checkpoint* checkpoint : by_iteration ? numbered : tested_in(sweep)) {
     const Verdict& verdict = sweep.results[*checkpoint->result].verdict;
     const auto x = double(by_iteration ? *checkpoint->iteration : *checkpoint->result + 1);
     chart.layers[0].series.add(x, verdict.score);
-    chart.layers[verdict.passed ? 1 : checkpoint->regressed ? 3 : 2].series.add(x, verdict.score);
+    chart.layers[verdict.passed ? 3 : checkpoint->regressed ? 2 : 1].series.add(x, verdict.score);
   }
   return draw(chart);
 }

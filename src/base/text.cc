@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 
 namespace bitassay {
 
@@ -14,8 +15,18 @@ std::string count_of(std::uint64_t count, std::string_view noun) {
 
 std::string printable(std::string_view text) {
   std::string shown;
-  for (const unsigned char c : text) {
-    shown += c < ' ' || c == 0x7F ? fmt::format("\\x{:02x}", c) : std::string(1, char(c));
+  namespace utf = boost::locale::utf;
+  for (const char *next = text.data(), *end = next + text.size(); next < end;) {
+    const char* first = next;
+    const utf::code_point c = utf::utf_traits<char>::decode(next, end);
+    if (c == utf::illegal || c == utf::incomplete) {
+      shown += "\uFFFD";
+      next = first + 1;
+    } else if (c < ' ' || c == 0x7F) {
+      shown += fmt::format("\\x{:02x}", c);
+    } else {
+      shown.append(first, next);
+    }
   }
   return shown;
 }

@@ -96,7 +96,7 @@ void deliver(const Contents& contents, const Arguments& arguments) {
   });
   const auto figures = arguments.value("figures");
   if (figures || !arguments.outputs.empty()) {
-    Report report(contents);
+    const Report report(contents);
     for (const std::string& path : arguments.outputs) attempt([&] { report.save(path); });
     if (figures) attempt([&] { report.save_figures(*figures); });
   }

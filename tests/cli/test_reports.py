@@ -17,7 +17,7 @@ HOSTILE = '<script>&_%$=1+1,"x"'
 SMALL = ["--bits", 20_000, "--sequences", 60]
 FORMATS = ["json", "html", "md", "tex", "csv", "xml"]
 KINDS = {
-    "run": ["run", "randu", *SMALL],
+    "run": ["run", "randu:name=caf\udce9 in Latin-1", *SMALL],
     "one": [
         "run",
         "pcg64",

@@ -33,7 +33,7 @@ void load_result(const std::string& content) {
   mend_checksums(json);
   const Contents contents = parse_report(json.dump(), "fuzz");
   std::visit([](const auto& one) { to_table(one); }, contents);
-  Report report(contents);
+  const Report report(contents);
   for (const char* extension : {".html", ".md", ".tex", ".csv", ".xml", ".txt"})
     std::ignore = report.render(extension);
   if (const auto* result = std::get_if<Result>(&contents)) merge({*result});
