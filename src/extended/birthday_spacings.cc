@@ -19,6 +19,8 @@ namespace {
 
 constexpr std::uint64_t kFewPoints = 1 << 12;
 constexpr std::uint64_t kMostRounds = 32;
+constexpr std::uint64_t kMostWidePoints = 1 << 23;
+constexpr std::uint64_t kFewestWidePoints = 1 << 16;
 
 struct Birthdays {
   int dimensions;
@@ -29,6 +31,23 @@ struct Birthdays {
 
   [[nodiscard]] std::uint64_t words_per_round() const { return points * dimensions * stride; }
 };
+
+Symptoms spacing_symptoms() {
+  return {"the spacings between points are wrong",
+          "points made of the words lie on a lattice, as a congruential generator's do",
+          "the spacings between points repeat too seldom"};
+}
+
+template <class Cell>
+std::uint64_t count_repeated_spacings(std::vector<Cell>& points) {
+  kernels::sort(points);
+  std::adjacent_difference(points.begin(), points.end(), points.begin());
+  return kernels::count_repeats(points);
+}
+
+double mean_repeated_spacings(std::uint64_t points, int cell_bits) {
+  return std::ldexp(std::pow(double(points), 3), -cell_bits - 2);
+}
 
 Observation observe_spacings(BitView bits, const Layout& layout, const Birthdays& plan) {
   const std::uint64_t rounds =
@@ -47,13 +66,38 @@ Observation observe_spacings(BitView bits, const Layout& layout, const Birthdays
       }
       point = cell;
     }
-    kernels::sort(points);
-    std::adjacent_difference(points.begin(), points.end(), points.begin());
-    repeats += kernels::count_repeats(points);
+    repeats += count_repeated_spacings(points);
   }
-  const double mean =
-      std::ldexp(std::pow(double(plan.points), 3), -plan.dimensions * plan.width - 2);
+  const double mean = mean_repeated_spacings(plan.points, plan.dimensions * plan.width);
   return observe_count(repeats, double(rounds) * mean, "repeated spacings");
+}
+
+// With far more cells than a generator has states, chance repeats no spacing, and a lattice repeats
+// as many as if its states were the cells. That shows any modulus up to 2^64, prime or not. A point
+// starts at every word. Those that memory has room for are taken from one slab of the space, not
+// from the start of the span, since they are denser there.
+Observation observe_wide_spacings(BitView bits, const Layout& layout, int dimensions) {
+  const std::uint64_t starts = layout.words_in(bits.size()) - dimensions + 1;
+  const int slab_bits = std::bit_width((starts - 1) / kMostWidePoints);
+  std::vector<__uint128_t> points;
+  points.reserve(std::min(starts, kMostWidePoints));
+  for (std::uint64_t i = 0; i < starts && points.size() < kMostWidePoints; ++i) {
+    __uint128_t cell = layout.word(bits, i);
+    if (cell >> (layout.width - slab_bits) != 0) continue;
+    for (int j = 1; j < dimensions; ++j) cell = cell << layout.width | layout.word(bits, i + j);
+    points.push_back(cell);
+  }
+  const double mean = mean_repeated_spacings(std::max<std::uint64_t>(points.size(), 1),
+                                             dimensions * layout.width - slab_bits);
+  return observe_count(count_repeated_spacings(points), mean, "repeated spacings");
+}
+
+void add_wide_spacings(Checks& checks, const Layout& layout) {
+  const int dimensions = std::min(int(divide_up(96, layout.width)), 128 / layout.width);
+  checks.add(
+      layout.label(fmt::format("overlapping points of {} x {} bits", dimensions, layout.width)),
+      kFewestWidePoints * layout.width, spacing_symptoms(),
+      [=](BitView bits) { return observe_wide_spacings(bits, layout, dimensions); });
 }
 
 void add_spacings(Checks& checks, const Layout& layout, Birthdays plan) {
@@ -66,10 +110,7 @@ void add_spacings(Checks& checks, const Layout& layout, Birthdays plan) {
     std::string label = fmt::format("2^{} points of {} x {} {}bits", std::countr_zero(plan.points),
                                     plan.dimensions, plan.width, whole ? "" : side);
     if (plan.stride > 1) label += fmt::format(", one word in {}", plan.stride);
-    checks.add(layout.label(label), plan.words_per_round() * layout.width,
-               {"the spacings between points are wrong",
-                "points made of the words lie on a lattice, as a congruential generator's do",
-                "the spacings between points repeat too seldom"},
+    checks.add(layout.label(label), plan.words_per_round() * layout.width, spacing_symptoms(),
                [=](BitView bits) { return observe_spacings(bits, layout, plan); });
   }
 }
@@ -80,10 +121,7 @@ void add_all_spacings(Checks& checks) {
       add_spacings(checks, layout, {dimensions, int(divide_up(32, dimensions)), false, kFewPoints});
       add_spacings(checks, layout, {dimensions, int(divide_up(56, dimensions)), false, 1 << 20});
     }
-    // Enough points to show the lattice of any 64-bit modulus.
-    if (layout.width == 32 || layout.width == 64) {
-      add_spacings(checks, layout, {64 / layout.width, layout.width, false, 1 << 23});
-    }
+    add_wide_spacings(checks, layout);
     // With a power-of-two modulus, skipping words takes away the state's lowest bits.
     const std::uint64_t widest = std::bit_floor(layout.words_in(kDefaultSpan) / (8 * kFewPoints));
     for (const std::uint64_t stride : {std::uint64_t{8}, std::uint64_t{128}, widest}) {

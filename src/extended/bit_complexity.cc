@@ -35,8 +35,8 @@ void add_columns(Checks& checks) {
   for (int bit = 0; bit < layout.width; ++bit) {
     checks.add(
         layout.label(fmt::format("bit {}", bit)), kShortestColumn * layout.width,
-        {"a bit position of the words  has the wrong linear complexity",
-         "a bit position of the words  leaves a linear recurrence only near the end",
+        {"a bit position of the words has the wrong linear complexity",
+         "a bit position of the words leaves a linear recurrence only near the end",
          "a bit position of the words follows a linear recurrence, as in a Twister or xorshift"},
         [=](BitView bits) { return observe_column(bits, layout, bit); });
   }

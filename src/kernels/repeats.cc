@@ -5,19 +5,23 @@
 #include "kernels/dispatch.h"
 
 namespace bitassay::kernels {
+namespace {
 
-void sort(std::span<std::uint64_t> values) {
+const hwy::Sorter& sorter() {
   apply_simd_environment();
   thread_local const hwy::Sorter kSorter;
-  kSorter(values.data(), values.size(), hwy::SortAscending());
+  return kSorter;
 }
 
-std::uint64_t count_repeats(std::span<std::uint64_t> values) {
-  sort(values);
-  std::uint64_t repeats = 0;
-  for (std::size_t i = 1; i < values.size(); ++i)
-    repeats += std::uint64_t(values[i] == values[i - 1]);
-  return repeats;
+}  // namespace
+
+void sort(std::span<std::uint64_t> values) {
+  sorter()(values.data(), values.size(), hwy::SortAscending());
+}
+
+// Highway's keys have the low half first, as a little-endian machine's own do.
+void sort(std::span<__uint128_t> values) {
+  sorter()(reinterpret_cast<hwy::uint128_t*>(values.data()), values.size(), hwy::SortAscending());
 }
 
 }  // namespace bitassay::kernels

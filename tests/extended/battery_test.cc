@@ -39,6 +39,16 @@ TEST(Extended, SpacingsShowCongruentialGeneratorsInLittleData) {
       "2^12 points of 8 x 4 low bits, one word in 128"));
 }
 
+// The modulus is the largest prime below 2^55, and only the top 32 bits are shown.
+TEST(Extended, WideSpacingsShowAPrimeModulus) {
+  auto draw = [state = __uint128_t{1}]() mutable {
+    state = state * 33'266'544'676'670'489 % ((std::uint64_t{1} << 55) - 55);
+    return std::uint64_t(state >> 23);
+  };
+  EXPECT_TRUE(row_failed(run_on("BirthdaySpacings", 1 << 26, {32}, draw),
+                         "overlapping points of 3 x 32 bits"));
+}
+
 TEST(Extended, CollisionsCanBeTooFewOrTooMany) {
   const auto scramble = [](std::uint32_t x) {
     for (int round = 0; round < 3; ++round) x = (x ^ x >> 15) * 0x2C1B3C6D;

@@ -89,6 +89,13 @@ TEST(Repeats, AreTheValuesLessTheDistinctOnes) {
     for (std::uint64_t& value : values) value = engine() % 4'000 << 50;
     const std::size_t distinct = std::set(values.begin(), values.end()).size();
     EXPECT_EQ(kernels::count_repeats(values), values.size() - distinct);
+
+    std::vector<__uint128_t> wide(5'000);
+    for (__uint128_t& value : wide) value = __uint128_t{engine() % 60} << 122 | engine() % 60 << 58;
+    const std::multiset in_order(wide.begin(), wide.end());
+    const std::size_t distinct_wide = std::set(wide.begin(), wide.end()).size();
+    EXPECT_EQ(kernels::count_repeats(wide), wide.size() - distinct_wide);
+    EXPECT_TRUE(std::ranges::equal(wide, in_order));
   });
 }
 
