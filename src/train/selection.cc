@@ -187,9 +187,9 @@ Selection select_for_fit(const Checkpoints& checkpoints, std::span<const float> 
   std::vector<double> distances;
   for (const std::uint64_t iteration : iterations) {
     checkpoints.on_progress(distances.size(), iterations.size());
-    distances.push_back(
-        measure_fit(checkpoints.load(iteration), checkpoints.latent, kFreshSeed + 1, target)
-            .distance);
+    const std::vector<float> outputs = sorted_outputs(
+        checkpoints.load(iteration), checkpoints.latent, kFreshSeed + 1, target.size());
+    distances.push_back(kolmogorov_smirnov(outputs, target).distance);
   }
   const std::uint64_t best = iterations[std::ranges::min_element(distances) - distances.begin()];
   return {checkpoints.load(best), {best}};
@@ -207,11 +207,6 @@ std::vector<float> sorted_outputs(const nn::Perceptron& network, generators::Lat
   }
   std::ranges::sort(values);
   return values;
-}
-
-Fit measure_fit(const nn::Perceptron& network, generators::Latent latent, std::uint32_t seed,
-                std::span<const float> target) {
-  return kolmogorov_smirnov(sorted_outputs(network, latent, seed, target.size()), target);
 }
 
 }  // namespace bitassay::train

@@ -39,7 +39,5 @@ Selection select_for_fit(const Checkpoints& checkpoints, std::span<const float> 
 // Takes one value from each vector, since those within a vector are not independent.
 std::vector<float> sorted_outputs(const nn::Perceptron& network, generators::Latent latent,
                                   std::uint32_t seed, std::size_t count);
-Fit measure_fit(const nn::Perceptron& network, generators::Latent latent, std::uint32_t seed,
-                std::span<const float> target);
 
 }  // namespace bitassay::train
