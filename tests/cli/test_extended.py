@@ -76,7 +76,7 @@ def test_the_documented_line_feeds_dieharder(bitassay):
     line = "bitassay generate pcg64 --format u32 | dieharder -g 200 -a"
     assert line in (Path(__file__).parents[2] / "docs" / "extended.md").read_text()
     assert shutil.which("dieharder")
-    for generator, word in {"pcg64": "PASSED", "randu": "FAILED"}.items():
+    for generator, word in {"pcg64": "PASSED", "correlated:r=0.1": "FAILED"}.items():
         command = line.replace("bitassay", bitassay.path).replace(" pcg64 ", f" {generator} ")
         command = command.removesuffix("-a") + "-d 101 -p 20"
         assert word in subprocess.run(command, shell=True, capture_output=True, text=True).stdout
