@@ -11,7 +11,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 option(BITASSAY_TESTS "Build the tests, examples and benchmarks" OFF)
-option(BITASSAY_PYTHON "Build the Python package" ${SKBUILD})
+option(BITASSAY_PYTHON "Build the Python package" OFF)
 option(BITASSAY_UNITY "Compile each folder as one file, which takes a third of the time" ON)
 option(BITASSAY_WERROR "Treat warnings as errors" OFF)
 set(BITASSAY_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
