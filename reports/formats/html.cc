@@ -22,6 +22,8 @@ tbody th{font-weight:400;position:sticky;left:0;background:#fff}
 .grouped{font-size:12px}
 .grouped th,.grouped td{padding:2px 5px}
 small,thead tr:last-child th{white-space:nowrap}
+colgroup+colgroup{border-left:1px solid #bbb}
+.facts th{white-space:nowrap}
 .facts td{overflow-wrap:anywhere}
 small{display:block;color:#555;font-size:10px}
 td.marked{background:#fdf0d0;font-style:italic}
@@ -62,7 +64,10 @@ std::string html_of(const Table& whole) {
   for (const Table& table : split_groups(whole, 4)) {
     const char* kind = table.head.empty() ? "facts" : table.groups.empty() ? "plain" : "grouped";
     if (!table.caption.empty()) html += fmt::format("<h3>{}</h3>", escape_markup(table.caption));
-    html += fmt::format(R"(<div class="wide"><table class="{}"><thead>)", kind);
+    html += fmt::format(R"(<div class="wide"><table class="{}">)", kind);
+    for (const Cell& group : group_head(table))
+      html += fmt::format(R"(<colgroup span="{}"></colgroup>)", group.span);
+    html += "<thead>";
     for (const Cells& head : {group_head(table), table.head})
       html += head.empty() ? "" : html_row(head, true);
     html += "</thead><tbody>\n";

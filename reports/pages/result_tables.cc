@@ -45,6 +45,25 @@ void add_line_cells(Cells& cells, const Line* line, const Result& result, bool h
   cells.emplace_back(line->tone == Tone::kPass ? "Pass" : judgement, line->tone);
 }
 
+// What was skipped or changed in one battery, with each sentence once.
+std::string remarks_on(Results results, bool extended) {
+  std::vector<std::string> remarks;
+  const auto add = [&](const std::string& remark) {
+    if (std::ranges::count(remarks, remark) == 0) remarks.push_back(remark);
+  };
+  for (const Result& result : results) {
+    for (const Line& line : lines_of(result, extended)) {
+      if (line.rows == 0) add(fmt::format("{} {}. ", line.name, line.judgement));
+    }
+    for (const std::string& note : result.notes) {
+      const bool is_extended = std::ranges::any_of(
+          result.extended_rows(), [&](const Row& row) { return note.starts_with(row.test + " "); });
+      if (is_extended == extended) add(note + " ");
+    }
+  }
+  return fmt::to_string(fmt::join(remarks, ""));
+}
+
 Table battery_table(Results results, bool extended) {
   const bool has_rates = !extended && std::ranges::any_of(results, [](const Result& result) {
     return result.sequences > 1;
@@ -53,7 +72,6 @@ Table battery_table(Results results, bool extended) {
               {extended ? "Extended battery" : "Test"}};
   std::vector<std::vector<Line>> lines;
   std::vector<std::string> names;
-  std::vector<std::string> skips;
   for (const Result& result : results) {
     table.groups.push_back(abridged(result.source.name, 40));
     const Cells head =
@@ -61,8 +79,6 @@ Table battery_table(Results results, bool extended) {
     table.head.insert(table.head.end(), head.begin(), head.end());
     for (const Line& line : lines.emplace_back(lines_of(result, extended))) {
       if (std::ranges::count(names, line.name) == 0) names.push_back(line.name);
-      const std::string skip = fmt::format("{} {}. ", line.name, line.judgement);
-      if (line.rows == 0 && std::ranges::count(skips, skip) == 0) skips.push_back(skip);
     }
   }
   for (const std::string& name : names) {
@@ -72,15 +88,7 @@ Table battery_table(Results results, bool extended) {
       add_line_cells(cells, line == lines[i].end() ? nullptr : &*line, results[i], has_rates);
     }
   }
-  for (const Result& result : results) {
-    for (const std::string& note : result.notes) {
-      const bool is_extended = std::ranges::any_of(
-          result.extended_rows(), [&](const Row& row) { return note.starts_with(row.test + " "); });
-      if (is_extended == extended && std::ranges::count(skips, note + " ") == 0)
-        skips.push_back(note + " ");
-    }
-  }
-  table.note = fmt::to_string(fmt::join(skips, ""));
+  table.note = remarks_on(results, extended);
   if (has_rates && results[0].sequences < stats::kSequencesForUniformity)
     table.note += "Uniformity needs 55 sequences. ";
   table.note += extended ? "Each line shows the least p-value of a test's rows; its judgement "
