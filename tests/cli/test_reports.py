@@ -256,8 +256,9 @@ def test_a_damaged_or_foreign_result_is_refused(bitassay, damage, cause):
 
 
 def test_results_stored_with_an_earlier_version_are_reported(bitassay):
-    for name in ("result-1.json", "windows-1.json"):
-        path = Path(__file__).with_name(name)
+    paths = list(Path(__file__).parent.glob("*-1.json"))
+    assert len(paths) == 6
+    for path in paths:
         write_all(bitassay, ["report", path])
         assert json.loads(Path("a.json").read_text()) == json.loads(path.read_text())
 
