@@ -64,6 +64,9 @@ Forest Forest::fit(const Examples& examples, int trees, int depth, std::uint32_t
 std::vector<double> Forest::chances(const Points& points) const {
   const Handle matrix = to_matrix(points);
   const Handle booster = new_booster(matrix.get());
+  // A query makes nthread take effect. Without one, loading starts a thread for every core.
+  int rounds = 0;
+  check(XGBoosterBoostedRounds(booster.get(), &rounds));
   check(XGBoosterLoadModelFromBuffer(booster.get(), model.data(), model.size()));
   bst_ulong size = 0;
   const float* predictions = nullptr;
