@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <boost/endian/conversion.hpp>
-#include <nlohmann/json.hpp>
 
 #include "base/fail.h"
+#include "base/json_library.h"
 #include "base/sealed.h"
 #include "rns_model.h"
 

@@ -65,6 +65,7 @@ WindowSurvey survey_from(const Json& json, std::vector<Result> results) {
   WindowSurvey survey;
   json.at("source").get_to(survey.source.name);
   survey.type = {.width = json.at("width"), .is_float = json.at("is_float")};
+  if (survey.type.width < 1 || survey.type.width > 64) fail("its width cannot be right");
   json.at("values_searched").get_to(survey.values_searched);
   json.at("values_held_back").get_to(survey.values_held_back);
   json.at("widest").get_to(survey.widest);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 
+#include "base/json_library.h"
 #include "bitassay/result.h"
 
 template <class T>

@@ -12,11 +12,11 @@ void require(bool holds, std::string_view what) {
   if (!holds) fail("its {} cannot be right", what);
 }
 
-// The library would wrap a negative or a fractional number around.
+// Two such counts can be added.
 std::uint64_t count_at(const Json& json, const char* key) {
-  const double value = json.at(key);
-  require(value >= 0 && value < 0x1p63, key);
-  return json.at(key);
+  const std::uint64_t count = json.at(key);
+  require(count < std::uint64_t{1} << 63, key);
+  return count;
 }
 
 double chance_from(const Json& json) {

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
+#include "base/json_library.h"
 #include "base/sha256.h"
 
 namespace bitassay {

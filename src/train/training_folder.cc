@@ -4,9 +4,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <nlohmann/json.hpp>
-
 #include "base/fail.h"
+#include "base/json_library.h"
 #include "base/read_file.h"
 #include "base/sealed.h"
 #include "bitassay/output_file.h"

@@ -255,6 +255,16 @@ def test_a_damaged_or_foreign_result_is_refused(bitassay, damage, cause):
     assert not Path("a.html").exists()
 
 
+@pytest.mark.parametrize(
+    ("name", "member", "value"),
+    [("diagnosis", "values", v) for v in ("1e300", "-1", "0.5")] + [("windows", "width", "0")],
+)
+def test_an_impossible_number_outside_the_checksums_is_refused(bitassay, name, member, value):
+    text = Path(__file__).with_name(f"{name}-1.json").read_text()
+    Path("a.json").write_text(re.sub(rf'"{member}": ?\d+', f'"{member}": {value}', text, count=1))
+    assert "cannot be right" in bitassay.refusal("report", "a.json")
+
+
 def test_results_stored_with_an_earlier_version_are_reported(bitassay):
     paths = list(Path(__file__).parent.glob("*-1.json"))
     assert len(paths) == 6
