@@ -20,7 +20,7 @@ option(BITASSAY_FUZZ "Build the fuzzer, which needs Clang" OFF)
 # Fused multiply-adds would make results depend on the instruction set.
 add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${BITASSAY_WERROR}>:-Werror>)
 # A project that includes this one may have chosen no build type.
-add_compile_options(-fno-semantic-interposition $<$<CONFIG:>:-O3>)
+add_compile_options(-fno-semantic-interposition $<$<CONFIG:>:-O3> $<$<CONFIG:>:-DNDEBUG>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # GCC 12 gives it for every "literal" + std::string.
 endif()

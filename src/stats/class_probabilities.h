@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 // Exact laws of what the tests count in a block of perfect bits, for any parameter.
