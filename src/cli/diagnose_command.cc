@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <utility>
+
 #include "cli/outputs.h"
 
 namespace bitassay::cli {

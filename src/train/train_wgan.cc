@@ -6,6 +6,7 @@
 #include "bitassay/run.h"
 #include "engine/machine.h"
 #include "network_values.h"
+#include "train/fit.h"
 #include "train/loss_log.h"
 #include "train/selection.h"
 #include "train/training_folder.h"

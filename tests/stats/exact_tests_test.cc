@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "stats/class_probabilities.h"
 #include "stats/distributions.h"
 
