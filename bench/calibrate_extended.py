@@ -16,7 +16,7 @@ GENERATORS = ("chacha20", "aes-ctr", "pcg64", "xoshiro256pp")
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=50, help="for each of four generators")
+    parser.add_argument("--seeds", type=int, default=100, help="for each of four generators")
     parser.add_argument("--span", default="2^31")
     parser.add_argument("--tests", default="extended")
     arguments = parser.parse_args()
