@@ -46,13 +46,14 @@ void add_line_cells(Cells& cells, const Line* line, const Result& result, bool h
 }
 
 // What was skipped or changed in one battery, with each sentence once.
-std::string remarks_on(Results results, bool extended) {
+std::string remarks_on(Results results, std::span<const std::vector<Line>> lines, bool extended) {
   std::vector<std::string> remarks;
   const auto add = [&](const std::string& remark) {
     if (std::ranges::count(remarks, remark) == 0) remarks.push_back(remark);
   };
-  for (const Result& result : results) {
-    for (const Line& line : lines_of(result, extended)) {
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const Result& result = results[i];
+    for (const Line& line : lines[i]) {
       if (line.rows == 0) add(fmt::format("{} {}. ", line.name, line.judgement));
     }
     for (const std::string& note : result.notes) {
@@ -88,7 +89,7 @@ Table battery_table(Results results, bool extended) {
       add_line_cells(cells, line == lines[i].end() ? nullptr : &*line, results[i], has_rates);
     }
   }
-  table.note = remarks_on(results, extended);
+  table.note = remarks_on(results, lines, extended);
   if (has_rates && results[0].sequences < stats::kSequencesForUniformity)
     table.note += "Uniformity needs 55 sequences. ";
   table.note += extended ? "Each line shows the least p-value of a test's rows; its judgement "
