@@ -71,6 +71,17 @@ TEST(Floats, HalfPrecision) {
   EXPECT_EQ(float_value(0x0001, 16), 0x1p-24);
 }
 
+TEST(Floats, UniformOnesEndWithTheirIntegers) {
+  const std::vector<std::uint64_t> words(7, 0x8000'0000);
+  auto integers = std::make_unique<MemoryValues>(words);
+  integers->type = {.width = 32};
+  const auto floats = uniform_floats(std::move(integers), 64);
+  std::vector<std::uint64_t> out(10);
+  EXPECT_EQ(floats->read(out), 3U);  // Each takes two words.
+  EXPECT_EQ(float_value(out[2], 64), 0.5 + 0x1p-28);
+  EXPECT_EQ(floats->read(out), 0U);
+}
+
 // Over all pairs, each output of each length must come equally often.
 TEST(Range, GivesExactlyUnbiasedBits) {
   for (const std::uint64_t range : {3, 5, 6, 10, 37}) {

@@ -25,7 +25,7 @@ class UniformFloats final : public Adapter<ValueSource, ValueSource> {
 
   std::uint64_t read(std::span<std::uint64_t> out) override {
     integers_.resize(out.size() * shares_.size());
-    inner().read(integers_);
+    out = out.first(inner().read(integers_) / shares_.size());
     const int width = inner().type.width;
     const std::uint64_t* integer = integers_.data();
     for (std::uint64_t& pattern : out) {
