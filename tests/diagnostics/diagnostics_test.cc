@@ -70,6 +70,15 @@ TEST(Diagnostics, AvalanchesTellAMixerFromNone) {
   EXPECT_TRUE(failed("rns:stage=base", "InputAvalanche"));
 }
 
+// Only one pair of inputs from 0 to 512 differs in just the top bit.
+TEST(Diagnostics, InputAvalancheEndsWhenFewInputsHaveTheTopBit) {
+  for (const std::uint64_t last : {512, 514, 1'030}) {
+    const Mapping identity{last,
+                           [](std::uint64_t input) { return std::vector<std::uint64_t>{input}; }};
+    EXPECT_NEAR(diagnostics::input_avalanche(identity, 11).value, 1.0 / 11, 1e-12) << last;
+  }
+}
+
 // Of 300 samples, chance puts 15 below 0.05 with a deviation of 3.8. The continuous test would put
 // nearly all of a die's there if it ignored ties, and nearly none if it only allowed for them.
 TEST(Diagnostics, DiscreteValuesGiveHonestPValues) {

@@ -74,13 +74,19 @@ Diagnostic input_avalanche(const Mapping& mapping, int width) {
   std::vector<Shares> by_bit(std::bit_width(mapping.last_input));
   Shares near;
   Shares unrelated;
-  std::set<std::uint64_t> used;
+  std::set<std::uint64_t> used;  // The greater input of each pair.
+  // Just above a power of two, few inputs have the top bit. Once they are used, bit 0 has its
+  // turns.
+  const std::uint64_t top_bit = std::bit_floor(mapping.last_input);
+  std::uint64_t unused_with_top_bit = mapping.last_input - top_bit + 1;
   std::vector<std::uint64_t> previous = mapping.apply(draw(engine));
   while (near.count < double(flips)) {
     const std::uint64_t input = draw(engine);
-    const std::size_t bit = std::size_t(near.count) % by_bit.size();
+    std::size_t bit = std::size_t(near.count) % by_bit.size();
+    if (bit + 1 == by_bit.size() && unused_with_top_bit == 0) bit = 0;
     const std::uint64_t neighbour = input ^ std::uint64_t{1} << bit;
     if (neighbour > mapping.last_input || !used.insert(std::max(input, neighbour)).second) continue;
+    if (std::max(input, neighbour) >= top_bit) --unused_with_top_bit;
     const std::vector<std::uint64_t> output = mapping.apply(input);
     const double share = share_changed(output, mapping.apply(neighbour));
     near.add(share);
@@ -88,8 +94,9 @@ Diagnostic input_avalanche(const Mapping& mapping, int width) {
     unrelated.add(share_changed(std::exchange(previous, mapping.apply(draw(engine))), output));
   }
   Diagnostic found{.value = near.mean(), .ideal = unrelated.mean()};
-  for (std::size_t bit = 0; bit < by_bit.size(); ++bit)
-    found.plot.add(double(bit), by_bit[bit].mean());
+  for (std::size_t bit = 0; bit < by_bit.size(); ++bit) {
+    if (by_bit[bit].count > 0) found.plot.add(double(bit), by_bit[bit].mean());
+  }
   const double error = std::sqrt((near.variance() + unrelated.variance()) / double(flips));
   found.p_value = error > 0 ? stats::normal_p_value((found.value - found.ideal) / error) : 0;
   found.detail = fmt::format("{:.2f}% of bits change; unrelated inputs {:.2f}%", 100 * found.value,
