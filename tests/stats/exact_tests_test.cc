@@ -8,6 +8,16 @@
 namespace bitassay::stats {
 namespace {
 
+TEST(ExactTests, TheGammaBoundIsAboveTheChiSquareTailOnEitherSide) {
+  for (const double degrees : {1.0, 9.0, 255.0}) {
+    for (const double x : {0.5 * degrees, 0.9 * degrees, 1.1 * degrees, 3 * degrees}) {
+      const double upper = chi_square_p_value(x, degrees);
+      EXPECT_GE(std::exp(log_gamma_tail_bound(x, degrees) / 2), x > degrees ? upper : 1 - upper);
+    }
+  }
+  EXPECT_NEAR(log_gamma_tail_bound(4, 2), 2 * std::log(2.0) - 2, 1e-15);
+}
+
 // The expected values are SciPy's.
 TEST(ExactTests, KnownAnswers) {
   EXPECT_NEAR(poisson_p_value(12, 4), 2 * 0.0009152291472700636, 1e-12);

@@ -104,7 +104,7 @@ Evidence TupleCounts::homogeneity() const {
   const double largest = std::ranges::max(statistics);
   Evidence row = row_of(statistics, failed, {offset_, end_});
   // The factor 1.1 is room for the chi-square approximation.
-  row.p_value = stats::allowing_for(1.1 * double(pairs), stats::chi_square_p_value(largest, 1));
+  row.p_value = stats::bonferroni(1.1 * double(pairs), stats::chi_square_p_value(largest, 1));
   row.symptom = fmt::format("a bit depends on the one {} places before it", width_ - 1);
   row.counts = fmt::format("{} of {} pass; largest {:.2f}, needs at most {}", pairs - failed.size(),
                            pairs, largest, kMostChiSquare);

@@ -1,9 +1,9 @@
 #include "batteries/common/own_rule.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/fail.h"
 #include "core/base/text.h"
 #include "core/bits/words.h"
 #include "core/stats/distributions.h"
@@ -22,7 +22,7 @@ void set_log_p(Evidence& row, double log_p) {
 double least_p_value(std::span<const Evidence> rows, double looks) {
   double least = 1;
   for (const Evidence& row : rows) least = std::min(least, row.p_value);
-  return stats::allowing_for(looks, least);
+  return stats::bonferroni(looks, least);
 }
 
 void add_remark(BatteryResult& battery, const std::string& remark) {
@@ -32,12 +32,6 @@ void add_remark(BatteryResult& battery, const std::string& remark) {
 void remark_on_choice(BatteryResult& battery, std::size_t tests_in_all) {
   if (battery.tests.size() == tests_in_all) return;
   add_remark(battery, fmt::format("only {} of its {} tests", battery.tests.size(), tests_in_all));
-}
-
-void check_kept_values(std::uint64_t items, std::uint64_t values_each, std::string_view noun) {
-  if (items <= kMaxKeptPValues / values_each) return;
-  fail("--p-values keeps at most {} values, which is {}; leave it out, or test fewer",
-       with_commas(kMaxKeptPValues), count_of(kMaxKeptPValues / values_each, noun));
 }
 
 std::string describe_need(std::string_view who, std::uint64_t needed, std::uint64_t available) {

@@ -23,9 +23,6 @@ void add_remark(BatteryResult& battery, const std::string& remark);
 // Says so, if fewer than all its tests were chosen.
 void remark_on_choice(BatteryResult& battery, std::size_t tests_in_all);
 
-// Throws if --p-values would keep too many values of so many samples or blocks.
-void check_kept_values(std::uint64_t items, std::uint64_t values_each, std::string_view noun);
-
 // "and X needs N: give M more", for StreamTest::shortage().
 std::string describe_need(std::string_view who, std::uint64_t needed, std::uint64_t available);
 

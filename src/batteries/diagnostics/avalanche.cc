@@ -55,7 +55,7 @@ Diagnostic seed_avalanche(const BitsFromSeed& bits_from, std::uint64_t seed) {
   }
   if (shares.count == 0) return {.detail = "needs a generator that takes other seeds"};
   found.value = shares.mean();
-  found.p_value = stats::allowing_for(shares.count, least);
+  found.p_value = stats::bonferroni(shares.count, least);
   found.detail = fmt::format("{:.2f}% of bits change", 100 * found.value);
   return found;
 }

@@ -45,8 +45,7 @@ Diagnostic autocorrelation(const Sample& sample) {
   const auto strongest =
       std::ranges::max_element(found.plot.y, {}, [](double r) { return std::abs(r); });
   found.value = *strongest;
-  found.p_value =
-      stats::allowing_for(kLags, stats::correlation_p_value(found.value, sample.size()));
+  found.p_value = stats::bonferroni(kLags, stats::correlation_p_value(found.value, sample.size()));
   found.detail =
       fmt::format("strongest {:.2g}, at lag {}", found.value, strongest - found.plot.y.begin() + 1);
   return found;
@@ -72,8 +71,8 @@ Diagnostic spectrum(const Sample& sample) {
   const auto peak = std::ranges::max_element(power);
   const double degrees = 2 * double(segments);
   found.value = *peak;
-  found.p_value = stats::allowing_for(double(power.size()),
-                                      stats::chi_square_p_value(degrees * *peak, degrees));
+  found.p_value =
+      stats::bonferroni(double(power.size()), stats::chi_square_p_value(degrees * *peak, degrees));
   found.detail =
       fmt::format("peak {:.3g} times flat, at {:.3f}", *peak, found.plot.x[peak - power.begin()]);
   return found;

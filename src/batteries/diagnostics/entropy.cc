@@ -115,9 +115,9 @@ Diagnostic window_entropy(const Sample& sample) {
     // Agrawal's bound on the likelihood ratio.
     const double ratio =
         std::max(degrees, kEntropyWindow * (std::log(sample.range()) - found.value * ln2));
-    p = std::exp(degrees - ratio + degrees * std::log(ratio / degrees));
+    p = std::exp(stats::log_gamma_tail_bound(ratio, degrees));
   }
-  found.p_value = stats::allowing_for(double(windows), p);
+  found.p_value = stats::bonferroni(double(windows), p);
   found.detail = fmt::format("lowest {:.3f} bits; ideal mean {:.3f}", found.value, found.ideal);
   return found;
 }

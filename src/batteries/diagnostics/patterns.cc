@@ -26,7 +26,7 @@ Diagnostic bitmap(const Sample& sample) {
   }
   const auto [p, line] = least;
   const double share = double(ones[line]) / double(length(line));
-  return {.p_value = stats::allowing_for(double(ones.size()), p),
+  return {.p_value = stats::bonferroni(double(ones.size()), p),
           .value = share,
           .ideal = 0.5,
           .detail = fmt::format("{:.0f}% ones in {} {}", 100 * share,
@@ -47,7 +47,7 @@ Diagnostic cycle(const Sample& sample) {
     matched[shift] = length;
     if (length > matched[period]) period = shift;
   }
-  const double p = stats::allowing_for(n, std::pow(sample.range(), -double(matched[period])));
+  const double p = stats::bonferroni(n, std::pow(sample.range(), -double(matched[period])));
   if (p > 1e-3) return {.p_value = p, .detail = "none in " + count_of(n, "value")};
   if (matched[period] < period) {  // Not one whole period has come again.
     return {.p_value = p,

@@ -65,7 +65,7 @@ Diagnostic complexity_profile(const Sample& sample) {
                      stats::linear_complexity_p_value(std::int64_t(length), profile[length - 1]));
     if (length % (count / 400 + 1) == 0) found.plot.add(double(length), profile[length - 1]);
   }
-  found.p_value = stats::allowing_for(double(count + 1), least);
+  found.p_value = stats::bonferroni(double(count + 1), least);
   found.detail =
       fmt::format("{} in {}", with_commas(std::uint64_t(found.value)), count_of(count, "bit"));
   return found;

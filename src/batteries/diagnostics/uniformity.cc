@@ -5,6 +5,7 @@
 
 #include "batteries/diagnostics/diagnostics.h"
 #include "core/base/text.h"
+#include "core/kernels/byte_counts.h"
 #include "core/stats/distributions.h"
 
 namespace bitassay::diagnostics {
@@ -57,17 +58,17 @@ Diagnostic remainder(Source& source) {
   double blocks = 0;
   for (std::size_t size = kBlock; size == kBlock; bytes += size) {
     size = source.read(block) / 8;
-    // A short last block is made up with the end of the one before, which is still there.
     if (size == 0 || (bytes == 0 && size < kShortestBlock)) break;
-    std::vector<std::uint64_t> counts(chances.size());
-    for (std::size_t i = 0; i < size; ++i) ++counts[block[i]];
-    for (std::size_t i = size; i < kShortestBlock; ++i)
-      ++counts[block[kBlock - kShortestBlock + i]];
+    // A short last block is filled up with the end of the one before, which is still in the buffer.
+    const std::size_t missing = kShortestBlock - std::min(size, kShortestBlock);
+    std::ranges::copy(std::span(block).last(missing), block.data() + size);
+    const kernels::ByteCounts counts =
+        kernels::count_values(std::span(block).first(size + missing));
     least = std::min(least, {stats::pearson_p_value(counts, chances), bytes});
     ++blocks;
   }
   if (blocks == 0) return {.detail = "needs a file with 40,960 bits more"};
-  return {.p_value = stats::allowing_for(blocks, least.first),
+  return {.p_value = stats::bonferroni(blocks, least.first),
           .value = double(least.second),
           .detail = fmt::format("{} more; least even from {}", count_of(bytes, "byte"),
                                 with_commas(least.second))};

@@ -46,10 +46,8 @@ Figure entropy(const Symbols& symbols) {
 }
 
 Figure chi_square(const Symbols& symbols) {
-  const double expected = symbols.size() / double(symbols.counts.size());
-  double sum = 0;
-  for (const std::uint64_t count : symbols.counts)
-    sum += std::pow(double(count) - expected, 2) / expected;
+  const std::vector<double> chances(symbols.counts.size(), 1 / double(symbols.counts.size()));
+  const double sum = stats::pearson_statistic(symbols.counts, chances);
   return {sum, fmt::format("{:.2f}; chance gives {} on average", sum, symbols.degrees())};
 }
 

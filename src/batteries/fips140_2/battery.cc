@@ -9,6 +9,7 @@
 #include "core/base/fail.h"
 #include "core/base/text.h"
 #include "core/stats/findings.h"
+#include "core/stats/kept_values.h"
 
 namespace bitassay::fips140_2 {
 namespace {
@@ -167,7 +168,7 @@ class Fips final : public StreamTest {
 
  private:
   static void check_limit(std::uint64_t bits) {
-    common::check_kept_values(bits / kTestBlockBits, kValuesInBlock, "block");
+    stats::check_kept_values(bits / kTestBlockBits, kValuesInBlock, "block");
   }
 
   static std::string describe_failures(const Failures& failures) {

@@ -11,6 +11,7 @@
 #include "batteries/gmt_0005/tests.h"
 #include "core/base/text.h"
 #include "core/kernels/spectrum.h"
+#include "core/stats/kept_values.h"
 
 namespace bitassay::gmt_0005 {
 namespace {
@@ -113,7 +114,7 @@ class Gmt final : public StreamTest {
  private:
   void check_limit(std::uint64_t bits) const {
     if (keeps_values_ && !rows_.empty())
-      common::check_kept_values(bits / samples_.bits(), 2 * rows_.size(), "sample");
+      stats::check_kept_values(bits / samples_.bits(), 2 * rows_.size(), "sample");
   }
 
   Samples samples_;

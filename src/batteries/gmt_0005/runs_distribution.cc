@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "batteries/gmt_0005/tests.h"
 #include "core/kernels/runs_of_ones.h"
@@ -35,13 +34,9 @@ class RunsDistribution final : public Test {
   // Runs of zeros and of ones alternate, which takes a second degree of freedom.
   void run(Sequence& sequence, Outcome outcome) const override {
     const kernels::RunCounts runs = kernels::count_runs(sequence.bits(), longest_);
-    double total = 0;
-    for (const auto& of_bit : runs) total += double(std::reduce(of_bit.begin(), of_bit.end()));
-    double statistic = 0;
-    for (int i = 0; i < 2 * longest_; ++i) {
-      const double expected = total * chances_[i];
-      statistic += std::pow(double(runs[i / longest_][i % longest_]) - expected, 2) / expected;
-    }
+    std::vector<std::uint64_t> counts(chances_.size());
+    for (int i = 0; i < 2 * longest_; ++i) counts[i] = runs[i / longest_][i % longest_];
+    const double statistic = stats::pearson_statistic(counts, chances_);
     outcome.rows[0] = PValue{stats::chi_square_p_value(statistic, 2 * longest_ - 2)};
   }
 

@@ -137,7 +137,7 @@ class Health final : public StreamTest {
     const std::uint64_t commoner = std::max(capture.ones, capture.bits - capture.ones);
     return {
         .test = "Bias",
-        .log_p = over_looks(2, stats::log_binomial_tail(commoner, capture.bits, 0.5)),
+        .log_p = stats::log_bonferroni(2, stats::log_binomial_tail(commoner, capture.bits, 0.5)),
         .symptom = stats::describe_share(capture.ones, capture.bits, "ones"),
         .counts = fmt::format("{} of {}", with_commas(capture.ones), with_commas(capture.bits))};
   }

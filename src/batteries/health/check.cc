@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/base/text.h"
 #include "core/stats/findings.h"
@@ -31,10 +30,6 @@ std::string Capture::position(std::uint64_t offset, std::uint64_t period) const 
                        with_commas(period));
   return fmt::format("bit {} of byte {} in each period of {} bytes", 7 - offset % 8,
                      with_commas(offset / 8), with_commas(period / 8));
-}
-
-double over_looks(double looks, double log_p) {
-  return std::min(0.0, std::log(std::max(looks, 1.0)) + log_p);
 }
 
 std::string describe_length(std::uint64_t bits) {

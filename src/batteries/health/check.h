@@ -67,9 +67,6 @@ std::unique_ptr<Check> frame_search(int word_bits);
 std::unique_ptr<Check> hum(int word_bits);
 std::unique_ptr<Check> swings(int word_bits);
 
-// ln of the chance that any of `looks` is as far out as one whose own chance is e^log_p.
-double over_looks(double looks, double log_p);
-
 // "400 bytes", or "403 bits" where that is no whole number of bytes.
 std::string describe_length(std::uint64_t bits);
 

@@ -101,7 +101,7 @@ class FrameSearch final : public Check {
     const auto consider = [&](std::span<const Position> positions, double looks) {
       for (const Position& position : positions) {
         const double log_p =
-            over_looks(2 * looks, position.log_p(capture.chance_of(position.value)));
+            stats::log_bonferroni(2 * looks, position.log_p(capture.chance_of(position.value)));
         if (log_p < row.log_p) row = position.describe(capture, "other periods", log_p);
       }
     };
@@ -139,7 +139,7 @@ class FrameSearch final : public Check {
       const std::uint64_t hits = value ? most : trials - std::min<std::uint64_t>(trials, fewest);
       const double chance = std::max(0.5, value ? share_of_ones : 1 - share_of_ones);
       const double log_p = stats::log_chernoff_bound(hits, trials, chance);
-      if (over_looks(16 * double(period), log_p) > std::log(kWorthConfirming)) continue;
+      if (stats::log_bonferroni(16 * double(period), log_p) > std::log(kWorthConfirming)) continue;
       const std::size_t at = std::ranges::find(sums, value ? most : fewest) - sums.begin();
       found.positions.push_back(counted(piece, period, at % period * 8 + at / period, value));
     }

@@ -10,6 +10,7 @@
 #include "batteries/health/periodogram.h"
 #include "core/base/text.h"
 #include "core/kernels/ones.h"
+#include "core/stats/distributions.h"
 
 // Hum: a line in the spectrum. A band counts the ones in cells of one size: 1, 8, 128, and then
 // 16 times more each. The first two see only the start of each block, which is all that time
@@ -153,19 +154,19 @@ class Hum final : public Check {
         (double(peak) + side * neighbour / std::max(1e-9, neighbour + amplitude(peak)));
     const double swing = std::hypot(amplitude(peak), neighbour) / std::sqrt(segment_bits);
     const double unit = std::pow(10, std::floor(std::log10(period)) - 2);
-    return {
-        .test = "Hum",
-        .label = "periods from " + count_of(2 * cell_bits, "bit"),
-        .log_p = over_looks(double(powers.size()), log_tail_of_power(height, spectrum.segments)),
-        .symptom = fmt::format(
-            "hum: the share of ones swings by about {:.2g}% with a period of about {} bits",
-            100 * swing,
-            period < 100 ? fmt::format("{:.3g}", period)
-                         : with_commas(std::llround(std::round(period / unit) * unit))),
-        .counts = fmt::format("the highest peak has {:.3g} times the power around it, over {}",
-                              height, count_of(spectrum.segments, "segment")),
-        .place = capture.whole(),
-        .data = {{"period_bits", period}}};
+    return {.test = "Hum",
+            .label = "periods from " + count_of(2 * cell_bits, "bit"),
+            .log_p = stats::log_bonferroni(double(powers.size()),
+                                           log_tail_of_power(height, spectrum.segments)),
+            .symptom = fmt::format(
+                "hum: the share of ones swings by about {:.2g}% with a period of about {} bits",
+                100 * swing,
+                period < 100 ? fmt::format("{:.3g}", period)
+                             : with_commas(std::llround(std::round(period / unit) * unit))),
+            .counts = fmt::format("the highest peak has {:.3g} times the power around it, over {}",
+                                  height, count_of(spectrum.segments, "segment")),
+            .place = capture.whole(),
+            .data = {{"period_bits", period}}};
   }
 
   // Five points to an octave, up to the period where the next band takes over.

@@ -7,6 +7,7 @@
 #include "batteries/health/check.h"
 #include "core/base/text.h"
 #include "core/kernels/frames.h"
+#include "core/stats/distributions.h"
 
 // Marker: a sync byte or a frame counter that was left in the data. A few frames are proof enough,
 // so every period is tried at the start of a block now and then.
@@ -67,8 +68,8 @@ class Markers final : public Check {
     Evidence& row = result.rows.emplace_back(Evidence{.test = "Marker"});
     row.counts = "no byte is steady for long";
     if (best_.frames < kFewestFrames) return;
-    row.log_p = over_looks(best_.places_tried,
-                           8 * double(best_.frames - 2) * std::log(capture.likelier_chance()));
+    row.log_p = stats::log_bonferroni(
+        best_.places_tried, 8 * double(best_.frames - 2) * std::log(capture.likelier_chance()));
     row.symptom = fmt::format(
         "{} with a period of {}, as from {}",
         best_.step == 0

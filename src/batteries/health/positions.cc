@@ -104,8 +104,8 @@ class Positions final : public Check {
         if (log_p < least) std::tie(least, worst) = std::pair(log_p, one);
       }
     }
-    result.rows.push_back(
-        worst.describe(capture, "common periods", over_looks(double(by_period.size()), least)));
+    result.rows.push_back(worst.describe(capture, "common periods",
+                                         stats::log_bonferroni(double(by_period.size()), least)));
     if (!capture.may_be_plotted()) return;
     constexpr std::uint64_t kMostPlotted = 256;
     const bool is_telling =

@@ -11,6 +11,7 @@
 #include "batteries/health/window_store.h"
 #include "core/base/text.h"
 #include "core/kernels/echoes.h"
+#include "core/stats/distributions.h"
 
 // Repeat. The window at every minimizer is looked for among all those of its own block and the
 // lookbehind, and among a sample of all earlier ones. A run's kind is its distance in bits.
@@ -63,7 +64,9 @@ class Repeats final : public Check {
     const double per_bit = std::log(capture.likelier_chance());
     const double bytes = double(capture.bits) / 8;
     const auto weigh = [&](const Longest& found, double partners, std::uint64_t sure_bits) {
-      return found.count == 0 ? 0 : over_looks(2 * bytes * partners, double(sure_bits) * per_bit);
+      return found.count == 0
+                 ? 0
+                 : stats::log_bonferroni(2 * bytes * partners, double(sure_bits) * per_bit);
     };
     const double near =
         weigh(near_, std::min(bytes, 2.0 * kBlockBytes) * 8 / step_, near_.longest.size());

@@ -9,6 +9,7 @@
 #include "batteries/health/longest.h"
 #include "core/base/text.h"
 #include "core/bits/words.h"
+#include "core/stats/distributions.h"
 
 // StuckLine: one bit of each word keeps its value for a while, as a data line with a bad contact
 // does.
@@ -90,8 +91,8 @@ class StuckLines final : public Check {
       const std::uint64_t words = run.size() / width;
       row.counts = "no long run";
       if (words == 0) continue;
-      row.log_p = over_looks(double(capture.bits),
-                             double(words - 1) * std::log(capture.chance_of(run.value != 0)));
+      row.log_p = stats::log_bonferroni(
+          double(capture.bits), double(words - 1) * std::log(capture.chance_of(run.value != 0)));
       row.symptom = fmt::format("{} is stuck at {}, {} times running, from {}",
                                 capture.position(run.begin, width), run.value, with_commas(words),
                                 capture.place(run.begin));

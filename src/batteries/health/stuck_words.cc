@@ -131,8 +131,8 @@ class StuckWords final : public Check {
     }
     row.place = {echo.begin - width, echo.end};
     const std::string from = capture.place(row.place->begin);
-    row.log_p = over_looks(double(capture.bits - echo.size()),
-                           double(echo.size()) * std::log(capture.likelier_chance()));
+    row.log_p = stats::log_bonferroni(double(capture.bits - echo.size()),
+                                      double(echo.size()) * std::log(capture.likelier_chance()));
     row.symptom = width == 1
                       ? fmt::format("the output is stuck at {} for {}, from {}", echo.value,
                                     count_of(row.place->size(), "bit"), from)

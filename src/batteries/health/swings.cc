@@ -101,7 +101,7 @@ class Swings final : public Check {
       }
     }
     if (scales == 0) return;
-    row.log_p = over_looks(scales, row.log_p);
+    row.log_p = stats::log_bonferroni(scales, row.log_p);
     result.rows.push_back(std::move(row));
   }
 

@@ -22,7 +22,7 @@ constexpr double kDoubtfulP = 0.01;
 
 double log_chi_square_tail(double x, double degrees) {
   const double p = stats::chi_square_p_value(x, degrees);
-  return p > 1e-300 ? std::log(p) : (degrees - x + degrees * std::log(x / degrees)) / 2;
+  return p > 1e-300 ? std::log(p) : stats::log_gamma_tail_bound(x, degrees) / 2;
 }
 
 struct Pools {
@@ -117,7 +117,7 @@ std::string describe_expected(double expected) {
 }  // namespace
 
 Look among(double looks, Look look) {
-  look.log_p = std::min(0.0, look.log_p + std::log(looks));
+  look.log_p = stats::log_bonferroni(looks, look.log_p);
   return look;
 }
 
@@ -196,7 +196,7 @@ std::optional<PearsonLooks> pearson_looks(CountSpan counts, ChanceSpan chances, 
   for (const double chance : pools.chances) blur += 0.25 / (total * chance * variance);
   const double most = std::min(degrees, std::pow(std::sqrt(statistic) + std::sqrt(blur), 2));
   return PearsonLooks{uneven,
-                      {(degrees - most + degrees * std::log(most / degrees)) / 2,
+                      {stats::log_gamma_tail_bound(most, degrees) / 2,
                        "the counts are closer to their shares than chance allows", uneven.counts}};
 }
 

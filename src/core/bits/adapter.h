@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,10 @@ class Adapter : public Base {
 
  protected:
   [[nodiscard]] Inner& inner() const { return *inner_; }
+  // Adds this step to the account of how the source was read.
+  void describe_as(const std::string& step) {
+    this->info.read_as += (this->info.read_as.empty() ? "" : ": ") + step;
+  }
 
  private:
   std::unique_ptr<Inner> inner_;

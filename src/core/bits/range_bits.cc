@@ -18,9 +18,8 @@ class RangeBits final : public Adapter<BatchedSource, ValueSource> {
   RangeBits(std::unique_ptr<ValueSource> values, std::optional<Law> law)
       : Adapter(std::move(values)) {
     law_ = std::move(law);
-    info.read_as +=
-        fmt::format("{}integers with {} possible values, as unbiased bits from each pair",
-                    info.read_as.empty() ? "" : ": ", with_commas(inner().type.range));
+    describe_as(fmt::format("integers with {} possible values, as unbiased bits from each pair",
+                            with_commas(inner().type.range)));
     info.size.reset();
   }
 

@@ -69,7 +69,7 @@ class WindowBits final : public Adapter<BatchedSource, ValueSource> {
   WindowBits(std::unique_ptr<ValueSource> values, const Window& window, std::optional<Law> law)
       : Adapter(std::move(values)), window_(window), type_(inner().type) {
     law_ = std::move(law);
-    info.read_as += (info.read_as.empty() ? "" : ": ") + describe(window, type_);
+    describe_as(describe(window, type_));
     if (info.size) *info.size *= window.width();
     info.word_bits = window.width();
   }

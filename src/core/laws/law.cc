@@ -116,10 +116,6 @@ std::span<std::uint64_t> LawBits::next_batch() {
   return batch_;
 }
 
-void LawBits::describe_as(const std::string& words) {
-  info.read_as += (info.read_as.empty() ? "" : ": ") + words;
-}
-
 void LawBits::read_batch() {
   const std::size_t draws = law_->draws;
   batch_.resize(std::max<std::size_t>(2048 / draws / kDrawsAtOnce * kDrawsAtOnce, 4) * draws);

@@ -21,7 +21,6 @@ class LawBits : public Adapter<BatchedSource, ValueSource> {
   [[nodiscard]] std::span<const std::uint64_t> first_batch() const { return batch_; }
   // Whole draws of valid outcomes, or finite floats. Empty at the end.
   std::span<std::uint64_t> next_batch();
-  void describe_as(const std::string& words);
 
  private:
   void read_batch();

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "bitassay/result.h"
+#include "core/stats/distributions.h"
 
 namespace bitassay::stats {
 namespace {
@@ -42,9 +43,7 @@ Tolerance pearson_tolerance(double blocks, std::span<const double> probabilities
   const double least_statistic = -2 * std::log(kCuts.front());
   const double excess = std::sqrt(least_statistic / rarest);
   const double log_ratio = rarest * ((1 + excess) * std::log1p(excess) - excess);
-  const double far = log_ratio <= degrees
-                         ? 1
-                         : std::exp(degrees - log_ratio + degrees * std::log(log_ratio / degrees));
+  const double far = log_ratio <= degrees ? 1 : std::exp(log_gamma_tail_bound(log_ratio, degrees));
 
   // Counts lie on a lattice, whose effect fades as blocks^(-d / (d + 1)) in d dimensions (Esseen).
   const double lattice = 4.5 / (degrees * degrees) * std::pow(blocks, -degrees / (degrees + 1));

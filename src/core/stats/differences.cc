@@ -83,7 +83,7 @@ std::vector<Difference> find_differences(std::span<const Result> results, double
     }
   }
   for (Difference& difference : found)
-    difference.p_value = stats::allowing_for(double(looks), difference.p_value);
+    difference.p_value = stats::bonferroni(double(looks), difference.p_value);
   std::erase_if(
       found, [&](const Difference& difference) { return difference.p_value > false_alarm_rate; });
   std::ranges::stable_sort(found, {}, &Difference::p_value);

@@ -65,18 +65,25 @@ double log_chernoff_bound(std::uint64_t k, std::uint64_t n, double p) {
   return std::min(0.0, -double(k) * std::log1p(excess / mean) - by_misses);
 }
 
+double log_gamma_tail_bound(double x, double shape) {
+  return shape - x + shape * std::log(x / shape);
+}
+
+double log_bonferroni(double comparisons, double log_p) {
+  return std::min(0.0, std::log(std::max(comparisons, 1.0)) + log_p);
+}
+
 double poisson_tail(std::uint64_t count, double mean) {
   return count == 0 ? 1 : boost::math::gamma_p(double(count), mean, Policy());
 }
 
 double poisson_p_value(std::uint64_t count, double mean) {
-  return allowing_for(2, double(count) > mean
-                             ? poisson_tail(count, mean)
-                             : chi_square_p_value(2 * mean, 2 * double(count + 1)));
+  return bonferroni(2, double(count) > mean ? poisson_tail(count, mean)
+                                            : chi_square_p_value(2 * mean, 2 * double(count + 1)));
 }
 
 double fair_coin_p_value(std::uint64_t heads, std::uint64_t tosses) {
-  return allowing_for(2, std::exp(log_binomial_tail(std::max(heads, tosses - heads), tosses, 0.5)));
+  return bonferroni(2, std::exp(log_binomial_tail(std::max(heads, tosses - heads), tosses, 0.5)));
 }
 
 double fisher_p_value(std::uint64_t hits, std::uint64_t trials, std::uint64_t other_hits,
@@ -101,7 +108,7 @@ double fisher_p_value(std::uint64_t hits, std::uint64_t trials, std::uint64_t ot
             (double(hits + 1) * double(other_trials - other_hits + 1));
     tail += term;
   }
-  return allowing_for(2, std::exp(log_first) * tail);
+  return bonferroni(2, std::exp(log_first) * tail);
 }
 
 double kolmogorov_p_value(double x) {

@@ -25,6 +25,11 @@ double log_binomial_tail(std::uint64_t k, std::uint64_t n, double p);
 // exclude one another.
 double log_chernoff_bound(std::uint64_t k, std::uint64_t n, double p);
 
+// ln of Chernoff's bound on the tail beyond x, on either side, of a gamma distribution with
+// scale 1. Half of it bounds a chi-square with `shape` degrees of freedom. It is also Agrawal's
+// bound on the log-likelihood ratio of a multinomial with that many degrees.
+double log_gamma_tail_bound(double x, double shape);
+
 // Twice the smaller tail, at most 1.
 double poisson_p_value(std::uint64_t count, double mean);
 double fair_coin_p_value(std::uint64_t heads, std::uint64_t tosses);
@@ -48,7 +53,13 @@ double correlation_p_value(double r, double pairs);
 // Pearson's test that a table's rows and columns are independent. Empty ones do not count.
 double independence_p_value(std::span<const std::uint32_t> cells, std::size_t columns);
 
-// For the least of several p-values, however they depend on one another.
-inline double allowing_for(double looks, double p) { return p * looks < 1 ? p * looks : 1; }
+// Bonferroni's correction of the least of several p-values, however they depend on one another.
+inline double bonferroni(double comparisons, double p) {
+  return p * comparisons < 1 ? p * comparisons : 1;
+}
+inline double allowing_for(double comparisons, double p) { return bonferroni(comparisons, p); }
+
+// The same for ln p. Fewer than one comparison count as one.
+double log_bonferroni(double comparisons, double log_p);
 
 }  // namespace bitassay::stats

@@ -4,12 +4,9 @@
 
 #include <algorithm>
 
-#include "bitassay/compare.h"
-#include "bitassay/sweep.h"
 #include "core/stats/distributions.h"
 
-namespace bitassay {
-namespace stats {
+namespace bitassay::stats {
 namespace {
 
 bool has_own_rule(const BatteryResult& battery) { return battery.decision == Decision::kOwnRule; }
@@ -80,7 +77,7 @@ LotMember member_of(const Result& result, std::optional<double> level) {
     }
     if (has_own_rule(battery)) member.p_value = std::min(member.p_value, battery.p_value);
   }
-  member.p_value = allowing_for(parts_of_level(result), member.p_value);
+  member.p_value = bonferroni(parts_of_level(result), member.p_value);
   if (const auto& findings = decisive.empty() ? result.verdict.findings : decisive;
       !findings.empty()) {
     const Finding& first = findings.front();
@@ -90,18 +87,4 @@ LotMember member_of(const Result& result, std::optional<double> level) {
   return member;
 }
 
-}  // namespace stats
-
-Result Sweep::whole_result(const Checkpoint& checkpoint) const {
-  Result result = results.at(checkpoint.result.value());
-  if (checkpoint.packed_rows)
-    result.rows.insert_range(result.rows.begin(), checkpoint.packed_rows());
-  return result;
-}
-
-bool Comparison::passed() const {
-  if (lot) return lot->passed();
-  return std::ranges::all_of(results, [](const Result& result) { return result.verdict.passed; });
-}
-
-}  // namespace bitassay
+}  // namespace bitassay::stats

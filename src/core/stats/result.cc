@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "bitassay/battery.h"
+#include "bitassay/compare.h"
+#include "bitassay/sweep.h"
 #include "core/base/text.h"
 
 namespace bitassay {
@@ -33,6 +35,18 @@ std::span<const Row> Result::rows_of(const BatteryResult& battery) const {
   const std::span<const Row> all = sequence_rows();
   const auto first = std::ranges::find_if(all, is_its);
   return {first, std::find_if_not(first, all.end(), is_its)};
+}
+
+Result Sweep::whole_result(const Checkpoint& checkpoint) const {
+  Result result = results.at(checkpoint.result.value());
+  if (checkpoint.packed_rows)
+    result.rows.insert_range(result.rows.begin(), checkpoint.packed_rows());
+  return result;
+}
+
+bool Comparison::passed() const {
+  if (lot) return lot->passed();
+  return std::ranges::all_of(results, [](const Result& result) { return result.verdict.passed; });
 }
 
 std::string StreamTest::shortage(std::uint64_t /*available*/) const {

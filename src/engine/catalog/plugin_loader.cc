@@ -144,9 +144,7 @@ void add(Catalog& catalog, const Library& library, const bitassay_test& test) {
 }
 
 void add_critic(Catalog& catalog, const std::string& path) {
-  Battery critic = trained_critic::battery(path, [](std::uint64_t key) {
-    return generators::keystream(generators::Cipher::kAes128, key);
-  });
+  Battery critic = trained_critic::battery(path, generators::reference_stream);
   if (std::ranges::contains(catalog.batteries, critic.id, &Battery::id))
     fail("{} is a second critic; give one at a time", path);
   catalog.batteries.push_back(std::move(critic));
