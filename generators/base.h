@@ -18,8 +18,8 @@ struct Base {
   std::vector<FileDigest> files;
 };
 
-// Opens any SOURCE, with `seed` if it is a generator that names none. With `keeps_floats`, floats
-// for which no window is named stay floats.
+// Opens any SOURCE. A generator that names no seed of its own gets `seed`. With `keeps_floats`, a
+// source of floats that names no window is returned as floats, and not as bits.
 using OpenBase = Base (*)(const std::string& text, std::uint64_t seed, bool keeps_floats);
 
 // Cuts bits into words, high bit first. Returns how many it could fill.

@@ -27,7 +27,7 @@ class BiasedWords {
     std::uint64_t undecided = ~std::uint64_t{0};
     int place = 0;
     while (undecided != 0 && place < 64) {
-      // Several digits between looks, since a mispredicted look costs more than they do.
+      // Several digits are compared between checks, since a mispredicted branch costs more.
       for (const int stop = place + (place == 0 ? 8 : 4); place < stop; ++place) {
         const std::uint64_t digit = -(digits_ >> (63 - place) & 1);
         ones |= undecided & fair[place] & digit;

@@ -18,7 +18,7 @@ GeneratorKind aes_ctr();
 GeneratorKind os();
 GeneratorKind wgan(OpenBase open_base);
 GeneratorKind wgan_fold(OpenBase open_base);
-// A user's model. It has no default, so no catalog lists it.
+// A user's ONNX model. It cannot run without a file, so the catalog does not list it.
 GeneratorKind onnx_model(OpenBase open_base);
 GeneratorKind cosine();
 GeneratorKind rns(OpenBase open_base);

@@ -18,7 +18,8 @@ bool wants_feedback(Options& options) {
   return text == "true";
 }
 
-// A model's file may name only what opens no file and runs no command.
+// The model's metadata may choose only a built-in input, so that opening a model never reads
+// another file or runs a command.
 std::string choose_input(Options& options, const std::string& stated, const std::string& name) {
   if (const auto given = options.text("input")) return *given;
   if (is_built_in_input(stated)) return stated;
@@ -34,8 +35,8 @@ std::unique_ptr<ValueSource> values_of(ModelInput input, InputType type) {
   return network_values({nn::Network(type.width), {}, {}}, std::move(input));
 }
 
-// Uniform and normal values each hold fresh bits, which a window of the floats would only hide. So
-// their control is those bits.
+// The control tests what the model is fed. For uniform and normal input it takes the bits behind
+// the floats, since a window of the floats would show only a part of them.
 std::unique_ptr<ValueSource> control_of(ModelInput input, InputType type) {
   const bool is_bits = input.latent == Latent::kUniform || input.latent == Latent::kNormal;
   const std::string origin = is_bits || input.latent == Latent::kGiven
@@ -72,8 +73,9 @@ std::unique_ptr<ValueSource> open_model(AnyModel model, std::uint64_t seed, Opti
 
   if (foreign != nullptr && stage == "full") nn::runtime::name_for(*foreign);
   const Wiring wiring = foreign != nullptr ? wire(*foreign, options, feedback) : Wiring{};
-  // One sweep's checkpoints need not all go to the same evaluator.
-  for (const char* idle : {"shape", "tensor"}) options.text(idle);
+  // Only ONNX Runtime needs these, but they are always accepted, since one sweep may hold
+  // checkpoints for both evaluators.
+  for (const char* option : {"shape", "tensor"}) options.text(option);
   const InputType type = own != nullptr ? InputType{own->network.inputs()} : wiring.input_type;
   std::optional<ModelInput> input;
   if (own != nullptr || !foreign->inputs.empty()) {

@@ -13,7 +13,7 @@ namespace bitassay::generators {
 struct ModelInput {
   Latent latent;
   std::function<std::size_t(std::span<std::uint32_t>)> draw;  // It gives fewer only at its end.
-  std::string origin;                                         // Of the words, for reports.
+  std::string origin;                                         // Where the words come from.
   std::vector<FileDigest> files = {};
 };
 

@@ -34,8 +34,8 @@ class RnsValues final : public ValueSource {
   [[nodiscard]] std::vector<FileDigest> files() const override { return files_; }
 
  private:
-  // A word gives four draws of 16 bits if they suffice exactly, or else two of 32 bits by Lemire's
-  // method. Its low bits come first. Returns false at the base's end.
+  // A word gives four draws of 16 bits if the domain divides 2^16, or else two of 32 bits by
+  // Lemire's rejection method. Its low bits come first. Returns false at the base's end.
   bool refill() {
     const std::span words = std::span(words_).first(base_(words_));
     const std::uint64_t domain = table_.size();

@@ -51,8 +51,8 @@ RnsTable tabulate_residues(std::span<const std::uint64_t> moduli, std::uint64_t 
   });
 }
 
-// Each step permutes the next power of two. Repeating it until the result is in the domain
-// permutes the domain.
+// Cycle walking: each step permutes the integers below the next power of two, and repeating it
+// until the result is in the domain permutes the domain.
 std::uint32_t mix_place(std::uint32_t place, std::uint64_t domain) {
   const int width = int(std::bit_width(domain - 1));
   do {

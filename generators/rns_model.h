@@ -30,8 +30,8 @@ ml::Points rns_features(std::span<const std::uint64_t> integers,
 // The features of 1 to `domain`.
 ml::Points domain_features(std::span<const std::uint64_t> moduli, std::uint64_t domain);
 
-// Orders a domain by the ensemble's chance for each member, or by their residues alone, and mixes
-// the places.
+// Each ranks the members of a domain, by the ensemble's predicted probability or by their residues
+// alone. A member's value is mix_place() of its rank.
 RnsTable tabulate(std::span<const double> chances);
 RnsTable tabulate_residues(std::span<const std::uint64_t> moduli, std::uint64_t domain);
 
@@ -46,7 +46,7 @@ struct RnsModel {
 
 inline constexpr std::size_t kLargestRnsFile = 256 << 20;
 std::string to_file_content(const RnsModel& model);
-// Throws at any damage. `name` is for that error.
+// Throws if the content is damaged. `name` stands in the error message.
 RnsModel parse_rns_model(std::string_view content, const std::string& name);
 
 // models/rns.rns, which the build turns into a source file.

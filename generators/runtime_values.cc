@@ -19,7 +19,8 @@ namespace {
 
 using nn::runtime::Value;
 
-// Calls are made this many values at a time, to share among threads. No result depends on it.
+// About this many values are computed ahead, so that threads can share the calls. No result depends
+// on it.
 constexpr std::size_t kValuesAhead = 1 << 17;
 
 template <class T>
@@ -68,7 +69,7 @@ class RuntimeValues final : public ValueSource {
         session_(model, wiring.outputs),
         input_(std::move(input)),
         element_(wiring.outputs[0].element),
-        // A model's own random numbers would be dealt out in the order that threads ask for them.
+        // A model's own random numbers would depend on the order in which threads call it.
         is_serial_(
             !model.random_operator.empty() ||
             std::ranges::any_of(wiring.carried, [](auto from) { return from.has_value(); })) {
@@ -113,7 +114,7 @@ class RuntimeValues final : public ValueSource {
 
  private:
   struct Call {
-    std::vector<std::vector<std::byte>> memory;  // Behind the inputs that it starts with.
+    std::vector<std::vector<std::byte>> memory;  // Holds the initial inputs.
     std::vector<Value> inputs;
     std::vector<Value> outputs;
     std::span<const std::byte> values;
@@ -131,11 +132,11 @@ class RuntimeValues final : public ValueSource {
 
   // Returns false if the input has ended.
   bool feed(Call& call) {
-    const bool goes_on = is_serial_ && !call.outputs.empty();
-    for (std::size_t i = 0; goes_on && i < ports_.size(); ++i) {
+    const bool has_state = is_serial_ && !call.outputs.empty();
+    for (std::size_t i = 0; has_state && i < ports_.size(); ++i) {
       if (wiring_.carried[i]) call.inputs[i] = call.outputs[*wiring_.carried[i]];
     }
-    if (!input_ || (goes_on && wiring_.carried[0])) return true;
+    if (!input_ || (has_state && wiring_.carried[0])) return true;
     if (input_->read(fed_) < fed_.size()) return false;
     store_as(ports_[0].element, fed_, call.memory[0].data());
     return true;
@@ -147,7 +148,7 @@ class RuntimeValues final : public ValueSource {
     if (call.values.empty()) fail("{} gives an empty output; export it again", files_[0].path);
   }
 
-  // The first blocks are short, so that a short run makes few values that it does not use.
+  // It makes few calls at first, so that a short run computes few values that it does not use.
   void make_calls() {
     std::size_t count = 1;
     if (!is_serial_ && made_ > 0) {
@@ -178,7 +179,7 @@ class RuntimeValues final : public ValueSource {
   bool is_serial_;
   std::vector<std::uint64_t> fed_;
   std::vector<Call> calls_;
-  std::size_t made_ = 0;  // Of those.
+  std::size_t made_ = 0;  // How many of calls_ have outputs.
   std::size_t taken_ = 0;
   std::span<const std::byte> unread_;
   std::uint64_t first_ = 0;
@@ -192,7 +193,8 @@ std::unique_ptr<ValueSource> runtime_values(const nn::ForeignModel& model, const
   const nn::Element element = wiring.outputs[0].element;
   auto values = std::make_unique<RuntimeValues>(model, wiring, std::move(input));
   if (element.is_float) return values;
-  // Frameworks hold integers of any width in int32 or int64. Any other type was chosen to fit.
+  // Frameworks store integers of any width as int32 or int64, so those types may be wider than
+  // their values. Any other type is taken at its full width.
   const bool may_be_wider = element.is_signed && element.bytes >= 4;
   return input::settle_integers(
       std::move(values),

@@ -38,7 +38,7 @@ bool fits(const Port& port, const TensorShape& shape) {
          });
 }
 
-// A model with state is one chain, a step at a time. Any other gets a batch that is quick to run.
+// A model with state is run one step at a time. Any other gets a batch size that is quick to run.
 TensorShape shape_to_feed(const Port& port, const std::optional<std::string>& given, bool has_state,
                           const std::string& path) {
   if (given) {
@@ -60,7 +60,8 @@ TensorShape shape_to_feed(const Port& port, const std::optional<std::string>& gi
   return shape;
 }
 
-// A free axis is that of the same name in the first input, or else its first free one.
+// An axis with no fixed size takes the size of the first input's axis of the same name, or else of
+// that input's first axis with no fixed size.
 TensorShape shape_of_state(const Port& state, const Port& fed, const TensorShape& fed_shape) {
   TensorShape shape;
   for (const Port::Axis& axis : state.axes) {
@@ -87,8 +88,10 @@ std::vector<Port> with_tested_first(const nn::ForeignModel& model, Options& opti
 void check_types(std::span<const Port> ports, const std::string& path) {
   for (const Port& port : ports) {
     if (port.element.bytes == 0) {
-      fail("{}: '{}' is no tensor of integers, booleans or 16-, 32- or 64-bit IEEE floats; cast it",
-           path, port.name);
+      fail(
+          "{}: '{}' is not a tensor of integers, booleans or 16-, 32- or 64-bit IEEE floats; "
+          "cast it to one of those",
+          path, port.name);
     }
   }
 }
@@ -100,7 +103,8 @@ Wiring wire(const nn::ForeignModel& model, Options& options, bool feedback) {
   const std::vector<Port>& inputs = model.inputs;
   Wiring wiring;
   std::vector<Port>& outputs = wiring.outputs = with_tested_first(model, options);
-  // With feedback and an output to spare, the values are apart from the state that they come from.
+  // With feedback and more outputs than inputs, the first output is only tested, and the others are
+  // fed back.
   const std::size_t shift = feedback && outputs.size() > inputs.size() ? 1 : 0;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Port& input = inputs[i];
@@ -116,8 +120,7 @@ Wiring wire(const nn::ForeignModel& model, Options& options, bool feedback) {
       fail(
           "{} has the inputs {} and the outputs {}, so nothing gives '{}' its next value; export "
           "it as (input, state...) -> (values, state...), choose the values with --tensor, or "
-          "sample "
-          "it with a command of your own",
+          "sample it with a command of your own",
           path, names_of(inputs), names_of(outputs), input.name);
     }
   }

@@ -16,7 +16,7 @@ inline double upper_bound(double share, std::uint64_t n) {
 
 inline double min_entropy_of(double chance) { return chance >= 1 ? 0 : -std::log2(chance); }
 
-// Where `holds`, which is true at `low` and false at `high`, stops being true.
+// The point at which `holds` turns false. It is true at `low` and false at `high`.
 template <class Test>
 double bisect(double low, double high, Test holds) {
   for (int step = 0; step < 64; ++step) {

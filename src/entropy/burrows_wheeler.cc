@@ -24,8 +24,8 @@ struct Words {
 };
 
 Words words_of(std::string_view text) {
-  // A word's code is its digits after a 1. The word that joins the two ends can be longer, and is
-  // 0.
+  // A word's code is a 1 followed by its digits. The word that joins the text's two ends can be
+  // longer, and has the code 0.
   const std::size_t first_space = text.find(' ');
   const std::string joined =
       std::string(text.substr(text.rfind(' ') + 1)).append(text, 0, first_space + 1);

@@ -67,7 +67,7 @@ std::vector<std::uint8_t> moves_to_front(std::string_view last, std::string_view
 }
 
 // A binary heap, lightest first, whose ties fall as bzip2's do.
-class Forest {
+class TreeHeap {
  public:
   struct Tree {
     std::pair<std::uint32_t, int> weight_and_height;
@@ -101,21 +101,21 @@ class Forest {
 
 // So few symbols never reach bzip2's limit of 17 bits.
 CodeLengths huffman_lengths(const BySymbol<std::uint32_t>& counts, std::size_t alphabet) {
-  Forest forest;
-  for (std::size_t i = 0; i < alphabet; ++i) forest.push({{std::max(counts[i], 1U), 0}, 1U << i});
+  TreeHeap heap;
+  for (std::size_t i = 0; i < alphabet; ++i) heap.push({{std::max(counts[i], 1U), 0}, 1U << i});
   CodeLengths lengths{};
   for (std::size_t trees = alphabet; trees > 1; --trees) {
-    const auto [a, a_symbols] = forest.pop();
-    const auto [b, b_symbols] = forest.pop();
-    forest.push({{a.first + b.first, 1 + std::max(a.second, b.second)}, a_symbols | b_symbols});
+    const auto [a, a_symbols] = heap.pop();
+    const auto [b, b_symbols] = heap.pop();
+    heap.push({{a.first + b.first, 1 + std::max(a.second, b.second)}, a_symbols | b_symbols});
     for (std::size_t i = 0; i < alphabet; ++i)
       lengths[i] = std::int16_t(lengths[i] + ((a_symbols | b_symbols) >> i & 1));
   }
   return lengths;
 }
 
-// At first each code is free for a range of symbols with about an equal share, and dear for the
-// rest.
+// As bzip2 starts: each code gives length 0 to one range of symbols, and 15 to the rest. The ranges
+// have about equal counts.
 std::vector<CodeLengths> first_codes(const BySymbol<std::uint32_t>& counts, std::size_t alphabet) {
   std::uint32_t left = std::reduce(counts.begin(), counts.end());
   std::vector<CodeLengths> codes(2 +
@@ -164,7 +164,7 @@ std::uint64_t bits_for_symbols(const std::vector<std::uint8_t>& symbols, std::si
   for (int round = 0; round < 4; ++round) {
     counts.assign(codes.size(), {});
     for (std::size_t i = 0; i < groups.size(); ++i) {
-      int best = INT_MAX;  // A cost, above the number of its code.
+      int best = INT_MAX;  // 8 x cost + code, so that ties go to the first code.
       for (std::size_t code = 0; code < codes.size(); ++code)
         best = std::min(best, 8 * std::inner_product(groups[i].begin(), groups[i].end(),
                                                      codes[code].begin(), 0) +
@@ -176,8 +176,8 @@ std::uint64_t bits_for_symbols(const std::vector<std::uint8_t>& symbols, std::si
       codes[code] = huffman_lengths(counts[code], alphabet);
   }
 
-  std::uint64_t bits =
-      3 + 15 + bits_for_choices(choices);  // After how many codes and groups there are.
+  // The number of codes takes 3 bits, and the number of groups 15.
+  std::uint64_t bits = 3 + 15 + bits_for_choices(choices);
   for (std::size_t code = 0; code < codes.size(); ++code) {
     const CodeLengths& lengths = codes[code];
     // The first length takes 5 bits, each step up or down 2, and each symbol 1.

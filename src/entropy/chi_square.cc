@@ -22,7 +22,7 @@ struct Bins {
     return bins;
   }
 
-  // Fills each to 5 with the least likely cells that are left.
+  // Fills each bin with the least likely cells that are left, until it expects 5.
   static Bins merged(const std::vector<double>& cells) {
     std::vector<std::uint32_t> order(cells.size());
     std::iota(order.begin(), order.end(), 0);

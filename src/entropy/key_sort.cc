@@ -19,7 +19,8 @@ struct Tie {
 
 }  // namespace
 
-// A key is some bits of a suffix above its length, so of two that tie the shorter comes first.
+// A key has the next bits of a suffix in its high bits and the suffix's length in its low bits, so
+// of two that tie the shorter comes first.
 bool sort_by_keys(BitView bits, std::span<std::uint64_t> starts) {
   const std::uint64_t n = bits.size();
   const int length_bits = int(std::bit_width(n));
@@ -27,7 +28,7 @@ bool sort_by_keys(BitView bits, std::span<std::uint64_t> starts) {
   for (std::uint64_t& entry : starts) entry = n - entry;
 
   std::deque<Tie> ties{{0, std::uint32_t(starts.size()), 0}};
-  // The ties may cost as much again as the first pass.
+  // It gives up once the ties have cost as much as the first pass.
   for (std::int64_t budget = std::ssize(starts); !ties.empty();) {
     std::span<std::uint64_t> keys = starts.subspan(ties.back().first, ties.back().count);
     const std::uint32_t depth = ties.back().depth;

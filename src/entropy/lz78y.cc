@@ -63,7 +63,7 @@ class SymbolContexts {
   std::array<std::unordered_set<History, Hash>, kLongestContext + 1> known_;
 };
 
-// The greatest is the guess.
+// A candidate for the guess. The greatest wins.
 struct Offer {
   std::uint32_t count = 0;
   int length = 0;
@@ -113,7 +113,7 @@ class Lz78y {
 
   struct Pair {
     std::uint32_t count = 0;
-    std::int16_t level = 0;  // The longest context that has seen every one of them.
+    std::int16_t level = 0;  // The longest context that has the same count.
     bool is_rival = false;
   };
 
@@ -191,11 +191,11 @@ class Lz78y {
 
   std::size_t alphabet_;
   History history_ = 0;
-  Contexts contexts_;  // But for the orphans.
+  Contexts contexts_;  // All except the orphans.
   std::uint32_t size_ = 0;
   std::vector<Pair> pairs_;  // By last sample and next.
   std::vector<History> first_histories_;
-  // By last sample: the highest count, above its value in the low byte, and the values that have
+  // By last sample: the highest count, as count << 8 | value, and the values that have
   // reached the highest count with a longer context.
   std::vector<std::uint64_t> favourites_;
   std::vector<std::vector<std::uint32_t>> rivals_;

@@ -1,4 +1,5 @@
-// SP 800-90B section 6.3.7: each of four windows guesses its commonest value.
+// SP 800-90B section 6.3.7: four sub-predictors each guess the commonest of the last w samples,
+// which the standard calls a "window".
 #include <algorithm>
 #include <array>
 #include <vector>

@@ -20,8 +20,9 @@ namespace {
 constexpr std::size_t kOrders = 16;
 constexpr std::uint32_t kMostPairs = 100'000;
 
-// What each order made of 64 steps.
-struct Verdicts {
+// For each order, the steps out of 64 at which it guessed right, and those at which it had no
+// guess.
+struct OrderGuesses {
   std::array<std::uint64_t, kOrders> right{};
   std::array<std::uint64_t, kOrders> silent{};
 
@@ -36,7 +37,7 @@ struct Verdicts {
 class BitModels {
  public:
   // Takes the 64 steps of `word`, which `before` precedes.
-  Verdicts run(std::uint64_t before, std::uint64_t word, bool is_first) {
+  OrderGuesses run(std::uint64_t before, std::uint64_t word, bool is_first) {
     // An order starts once it has enough bits behind it.
     for (std::size_t order = 1; order <= kOrders; ++order)
       known_[order] = ~high_bits(is_first ? order : 0);
@@ -51,10 +52,10 @@ class BitModels {
       run_orders<6, 7, 8, 9, 10, 11>(before, word, 0);
       run_orders<12, 13, 14, 15, 16>(before, word, 0);
     }
-    Verdicts verdicts;
+    OrderGuesses guesses;
     for (std::size_t order = 1; order <= kOrders; ++order)
-      verdicts.record(order, zeros_guessed_[order] ^ word, known_[order]);
-    return verdicts;
+      guesses.record(order, zeros_guessed_[order] ^ word, known_[order]);
+    return guesses;
   }
 
  private:
@@ -123,7 +124,7 @@ class SymbolModel {
   }
 
   [[nodiscard]] std::uint32_t pairs() const { return std::uint32_t(counts_.size() - 1); }
-  // The count of the value that has most often followed, above that value in the low byte.
+  // The value that has most often followed the context, as count << 8 | value.
   [[nodiscard]] std::uint64_t favourite(std::uint32_t context) const {
     return favourites_[context];
   }
@@ -202,8 +203,8 @@ Prediction predict_multi_mmc(BitView bits) {
   Scoreboard board{2, n};
   BitModels models;
   for (std::uint64_t i = 0; 64 * i < n; ++i) {
-    const Verdicts verdicts = models.run(i == 0 ? 0 : bits.word(i - 1), bits.word(i), i == 0);
-    board.play(64 * i, verdicts.right, verdicts.silent);
+    const OrderGuesses guesses = models.run(i == 0 ? 0 : bits.word(i - 1), bits.word(i), i == 0);
+    board.play(64 * i, guesses.right, guesses.silent);
   }
   return board.prediction(board.leader + 1);
 }
@@ -212,10 +213,10 @@ Prediction predict_multi_mmc(BitView bits) {
 Prediction predict_multi_mmc(Symbols symbols) {
   const std::uint64_t n = symbols.size();
   if (n < 4) return {};
-  std::vector<Verdicts> verdicts(divide_up(n, 64));
+  std::vector<OrderGuesses> guesses(divide_up(n, 64));
   std::vector<std::uint32_t> contexts(n);  // 0 where there is none.
   for (std::uint64_t i = 1; i < n; ++i) contexts[i] = symbols[i - 1] + 1;
-  std::vector<bool> has_pairs(verdicts.size(), true);  // Otherwise those 64 contexts are all 0.
+  std::vector<bool> has_pairs(guesses.size(), true);  // Otherwise those 64 contexts are all 0.
   SymbolModel model;
   for (std::size_t order = 1; order <= kOrders; ++order) {
     model.reset(order == 1 ? std::uint32_t(symbols.alphabet) : model.pairs(), symbols.alphabet);
@@ -223,18 +224,18 @@ Prediction predict_multi_mmc(Symbols symbols) {
     for (std::uint64_t first = 0; first < n; first += 64) {
       // Once the tables are full, noise has no context at most steps of the higher orders.
       if (last_pair == 0 && !has_pairs[first / 64]) {
-        verdicts[first / 64].record(order, 0, 0);
+        guesses[first / 64].record(order, 0, 0);
         continue;
       }
       const std::uint32_t carried = last_pair;
       const Steps steps = take_steps(model, symbols, first, contexts, last_pair);
       has_pairs[first / 64] = steps.counted || carried != 0;
-      verdicts[first / 64].record(order, steps.hits, steps.known);
+      guesses[first / 64].record(order, steps.hits, steps.known);
     }
   }
   Scoreboard board{2, n};
-  for (std::size_t i = 0; i < verdicts.size(); ++i)
-    board.play(64 * i, verdicts[i].right, verdicts[i].silent);
+  for (std::size_t i = 0; i < guesses.size(); ++i)
+    board.play(64 * i, guesses[i].right, guesses[i].silent);
   return board.prediction(board.leader + 1);
 }
 

@@ -15,8 +15,8 @@ namespace {
 constexpr std::uint32_t kShuffles = 10'000;
 // A statistic fails unless more shuffles than this reach it from each side.
 constexpr std::uint32_t kTail = 5;
-// A statistic this many standard deviations from this many shuffles will not be reached by the
-// rest.
+// A statistic that lies kHopelessDistance standard deviations from the mean of kShufflesToGauge or
+// more shuffles will not be reached by the remaining ones.
 constexpr double kHopelessDistance = 20;
 constexpr std::uint32_t kShufflesToGauge = 50;
 
@@ -60,7 +60,8 @@ void PermutationTest::settle(StatisticSet open, Standings& standings) const {
   // its tails are short, and a distance can be trusted.
   const bool compresses = open[kCompressedSize];
   const bool may_end_early = is_moot || compresses;
-  // A moot test still gets all its shuffles on up to a million samples, or 500 compressions.
+  // A test that cannot change the verdict is cut short, to the work of 10,000 shuffles or 500
+  // compressions of a million samples.
   const std::uint64_t moot_rounds = (compresses ? 500 : kShuffles) * 1'000'000ULL / raw.size();
   const auto rounds = std::uint32_t(
       is_moot ? std::clamp<std::uint64_t>(moot_rounds, kShufflesToGauge, kShuffles) : kShuffles);

@@ -35,7 +35,7 @@ inline std::int32_t shared_bits(BitView bits, std::int32_t a, std::int32_t b, st
   return most;
 }
 
-// With room for the empty suffix to join them, twice.
+// With room for the empty suffix, which each of the two calls of last_bits_of_runs() appends.
 std::vector<Suffix> list_of(std::size_t count) {
   std::vector<Suffix> list;
   list.reserve(count + 2);

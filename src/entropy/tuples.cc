@@ -65,7 +65,8 @@ class TupleCounter {
 
   // In noise, most gaps lie in small groups that share a little more than the frequent length. Such
   // a group's pairs are counted for 16 lengths at once, with none of the stack's mispredictions.
-  // Returns how many gaps that took: 0 unless the suffixes start with the rest of a whole one.
+  // Returns how many gaps it took, which is 0 unless `suffixes` starts with all of such a group's
+  // gaps.
   std::size_t add_small_group(std::span<const Suffix> suffixes) {
     const auto base = std::int32_t(tuples_.frequent_length);
     unfit_ = top_->shared > base ? kFrequent : 1;

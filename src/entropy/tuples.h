@@ -44,7 +44,7 @@ class LikeliestLength {
   double log_chance_ = 0;
   std::uint32_t length_ = 0;
   double hits_ = 0;
-  // A share that a longer length had to beat, and so a shorter one must. It saves most logarithms.
+  // A share that a length must exceed to be the likeliest. Checking it first saves most logarithms.
   double to_beat_ = 0;
 };
 

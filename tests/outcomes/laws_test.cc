@@ -54,8 +54,8 @@ TEST(Multinomial, PValuesKeepTheirLevelWhereAClassIsRare) {
           log_chance += double(counts[i]) * std::log(chances[i]) - std::lgamma(counts[i] + 1);
         if (log_chance < -35) continue;
         const std::array log_p{
-            pearson_looks(counts, chances)->uneven.log_p,
-            extreme_look(counts, chances, kTrials, [](std::size_t) { return ""; }).log_p};
+            pearson_tests(counts, chances)->uneven.log_p,
+            extreme_count_test(counts, chances, kTrials, [](std::size_t) { return ""; }).log_p};
         for (auto& [level, rate] : rates) {
           for (std::size_t i = 0; i < 2; ++i)
             rate[i] += double(log_p[i] <= std::log(level)) * std::exp(log_chance);

@@ -11,22 +11,22 @@
 namespace bitassay::ais31 {
 namespace {
 
-constexpr std::int64_t kWindow = 5'000;
+constexpr std::int64_t kComparedBits = 5'000;
 constexpr std::uint64_t kSecondHalf = 10'000;
 constexpr common::Range<std::int64_t> kPassingCounts{2'327, 2'673};
 
-std::int64_t off_centre(std::int64_t count) { return std::abs(count - kWindow / 2); }
+std::int64_t off_centre(std::int64_t count) { return std::abs(count - kComparedBits / 2); }
 
 }  // namespace
 
 // The first half of the block chooses the most suspect lag, and the second half tests it.
 void Autocorrelation::add(BitView block, Stretch place) {
   const std::vector<std::uint32_t> counts =
-      kernels::count_differences_by_lag(block, kWindow, kWindow + 1);
+      kernels::count_differences_by_lag(block, kComparedBits, kComparedBits + 1);
   const std::int64_t lag =
       std::ranges::max_element(counts.begin() + 1, counts.end(), {}, off_centre) - counts.begin();
   std::int64_t count = 0;
-  for (std::uint64_t i = kSecondHalf; i < kSecondHalf + kWindow; ++i)
+  for (std::uint64_t i = kSecondHalf; i < kSecondHalf + kComparedBits; ++i)
     count += int(block[i] != block[i + lag]);
   statistics_.push_back({lag, count});
   failures_.add(kPassingCounts.holds(count), place);
@@ -41,7 +41,7 @@ Evidence Autocorrelation::row() const {
       fmt::format("a bit depends on the one {} before it", count_of(worst[0], "place")),
       fmt::format("{} differences; needs {}", common::describe_range({(*least)[1], (*most)[1]}),
                   common::describe_range(kPassingCounts)),
-      stats::fair_coin_p_value(worst[1], kWindow));
+      stats::fair_coin_p_value(worst[1], kComparedBits));
   if (keeps_statistics_) row.data.emplace_back("statistics", statistics_);
   return row;
 }

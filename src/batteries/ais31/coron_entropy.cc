@@ -27,7 +27,7 @@ double coron_logarithm(double gap) {
 
 Evidence coron_entropy(BitView bits, std::uint64_t offset) {
   constexpr double kLeastEntropy = 7.976;
-  // Of the mean, if the gaps were independent. Their dependence only narrows it.
+  // The mean's standard deviation if the gaps were independent. The true one is smaller.
   const double deviation =
       std::sqrt(std::numbers::pi * std::numbers::pi / 6 / kCoronWords) / std::numbers::ln2;
   const double mean =

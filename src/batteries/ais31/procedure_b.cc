@@ -9,7 +9,7 @@
 namespace bitassay::ais31 {
 namespace {
 
-// In the order of their steps. The first four read tuples as wide as their number.
+// In the order in which they run. The first four read tuples of 1, 2, 3 and 4 bits.
 constexpr std::array<SuiteTest, 5> kProcedureBTests{{
     {"T6a", "the share of ones", 0},
     {"T6b", "how a bit depends on the one before", 0},
@@ -19,10 +19,11 @@ constexpr std::array<SuiteTest, 5> kProcedureBTests{{
 }};
 constexpr Suite kProcedureB{"ais31-2011-b", "AIS 31 (2011) procedure B", kProcedureBTests};
 constexpr int kCoronStep = 4;
-// What a perfect source is given to spare, so that it fills every context in nearly all trials.
+// With this many bits above the minimum, a perfect source nearly always fills every context's
+// quota.
 constexpr std::uint64_t kSpareBits = 100'000;
 
-// The least that a trial's steps take, from this one on.
+// The fewest bits that a trial needs, from this step on.
 constexpr std::uint64_t bits_from(int step) {
   return step == kCoronStep ? kCoronBits : TupleCounts::least_bits(step + 1) + bits_from(step + 1);
 }

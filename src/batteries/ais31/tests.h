@@ -19,7 +19,8 @@ inline constexpr common::BlockBounds kBlockBounds{
     .longest_run = 33,
     .rates = {1.03e-6, 1.01e-6, 2.0e-6, 1.16e-6}};
 
-// A row of one test that is made once or a few times. `failed` has the places in `statistics`.
+// The row of a test that a trial makes once or a few times. `failed` holds indices into
+// `statistics`.
 inline Evidence row_of(std::vector<double> statistics, std::vector<std::int64_t> failed,
                        Stretch place) {
   return {.test = {},
@@ -76,9 +77,9 @@ class TupleCounts {
   [[nodiscard]] bool is_full() const { return rarest() >= kQuota; }
   // Some context is so rare that waiting for it is pointless.
   [[nodiscard]] bool is_starved() const;
-  // An estimate, from the rarest context so far.
+  // About how many more bits will fill the quotas, going by the rarest context so far.
   [[nodiscard]] std::uint64_t bits_to_go() const;
-  // Once it is full or starved.
+  // Call it only when is_full() or is_starved().
   [[nodiscard]] Evidence row() const;
 
  private:

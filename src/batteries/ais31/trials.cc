@@ -93,7 +93,7 @@ void Trials::judge(BatteryResult& battery, const Result& run, const std::string&
   }
   battery.rows = std::move(rows_);
   battery.passed = passed_.value_or(false);
-  // The bounds tolerate some bias on purpose, so what passes them is no evidence against a device.
+  // The standard tolerates some bias on purpose, so a suite that passes keeps the p-value 1.
   if (passed_ != true)
     battery.p_value = common::least_p_value(battery.rows, 2 * double(suite_.tests.size()));
   battery.rule = "its own rule";
@@ -110,7 +110,8 @@ void Trials::judge(BatteryResult& battery, const Result& run, const std::string&
   common::remark_on_choice(battery, suite_.tests.size());
 }
 
-// Two failures in the first trial, or one there and one in the repeat, for independent tests.
+// The chance that a perfect source fails two tests in the first trial, or one there and one in the
+// repeat, if the tests are independent.
 double Trials::rule_rate() const {
   double mean = 0;
   double squares = 0;

@@ -22,7 +22,7 @@ struct Suite {
   const char* title;
   std::span<const SuiteTest> tests;
 
-  // Without its `start`.
+  // Its entry in the catalog. The caller sets `start`.
   [[nodiscard]] Battery entry() const;
 };
 
@@ -36,14 +36,14 @@ class Trials {
   // From `least` bits up to `most`, or to what was set for this battery alone.
   [[nodiscard]] Extent extent(std::uint64_t least, std::uint64_t most) const;
 
-  // One test of the trial under way. Its data has the list "failed".
+  // Adds one test's row to the current trial. The row's data must hold the list "failed".
   void add(const char* test, Evidence row);
   // Returns whether a repeat is due.
   bool end_trial();
-  // The source cannot finish a trial, however long it is read.
+  // Fails the suite, for a source that cannot finish a trial however long it is read.
   void give_up(const char* test, Evidence row);
 
-  // `missing` says what it would take to finish the trial, in case the input ended in one.
+  // `missing` says how much more input is needed, in case the input ended during a trial.
   void judge(BatteryResult& battery, const Result& run, const std::string& missing);
 
  private:

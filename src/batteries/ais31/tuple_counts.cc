@@ -65,7 +65,8 @@ Evidence TupleCounts::starvation() const {
   return row;
 }
 
-// T6a holds the ones against a half. T6b holds those after a zero against those after a one.
+// T6a compares the share of ones with a half. T6b compares the share of ones after a zero with that
+// after a one.
 Evidence TupleCounts::uniformity() const {
   const bool is_bias = width_ == 1;
   const std::uint64_t other = is_bias ? kQuota / 2 : ones_[1];
@@ -87,8 +88,8 @@ Evidence TupleCounts::uniformity() const {
   return row;
 }
 
-// T7 compares contexts that differ only in their first bit, in order of the second plus twice the
-// third.
+// T7 compares each pair of contexts that differ only in their first bit. The pairs are numbered by
+// the second bit plus twice the third.
 Evidence TupleCounts::homogeneity() const {
   const std::size_t pairs = seen_.size() / 2;
   std::vector<double> statistics;
@@ -103,7 +104,7 @@ Evidence TupleCounts::homogeneity() const {
   }
   const double largest = std::ranges::max(statistics);
   Evidence row = row_of(statistics, failed, {offset_, end_});
-  // The factor 1.1 is room for the chi-square approximation.
+  // The factor 1.1 covers the error of the chi-square approximation.
   row.p_value = stats::bonferroni(1.1 * double(pairs), stats::chi_square_p_value(largest, 1));
   row.symptom = fmt::format("a bit depends on the one {} places before it", width_ - 1);
   row.counts = fmt::format("{} of {} pass; largest {:.2f}, needs at most {}", pairs - failed.size(),

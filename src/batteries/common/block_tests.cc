@@ -18,9 +18,9 @@ namespace {
 
 constexpr std::size_t kRunClasses = 6;
 constexpr std::size_t kMostListed = 1'000;
-// The stated rates of poker and runs are approximations.
-constexpr double kRateRoom = 1.2;
-// Of a row's p-value, for a block that is far outside its bounds.
+// The stated failure rates of poker and runs are approximate, so p-values assume this much more.
+constexpr double kRateMargin = 1.2;
+// A row's p-value combines the number of failed blocks with the worst block, which has this weight.
 constexpr double kWorstBlockShare = 0.01;
 
 template <class Pick>
@@ -59,8 +59,8 @@ bool Failures::add(bool passed, Stretch place) {
   return passed;
 }
 
-double Failures::log_tail(double room) const {
-  return stats::log_binomial_tail(count_, blocks_, room * rate_);
+double Failures::log_tail(double margin) const {
+  return stats::log_binomial_tail(count_, blocks_, margin * rate_);
 }
 
 Evidence Failures::row(std::string symptom, std::string counts, double worst_p) const {
@@ -72,7 +72,7 @@ Evidence Failures::row(std::string symptom, std::string counts, double worst_p) 
                .data = {{"blocks", std::int64_t(blocks_)},
                         {"failures", std::int64_t(count_)},
                         {"failed", listed_}}};
-  set_log_p(row, std::min(log_tail(kRateRoom) - std::log(1 - kWorstBlockShare),
+  set_log_p(row, std::min(log_tail(kRateMargin) - std::log(1 - kWorstBlockShare),
                           std::log(worst_p * double(blocks_) / kWorstBlockShare)));
   return row;
 }
@@ -135,14 +135,15 @@ Evidence BlockTests::poker() const {
   return row;
 }
 
-// Of the twelve counts, it shows the one that went furthest toward a bound, or past it.
+// Of the twelve counts, it shows the one that came nearest to a bound, or went furthest past one.
 Evidence BlockTests::runs() const {
-  const auto strain = [&](std::size_t i) {
+  const auto overshoot = [&](std::size_t i) {
     const auto [low, high] = bounds_.runs[i % kRunClasses];
     return double(std::max(most_.runs[i] - high, low - least_.runs[i])) / double(high - low);
   };
   std::size_t shown = 0;
-  for (std::size_t i = 1; i < most_.runs.size(); ++i) shown = strain(i) > strain(shown) ? i : shown;
+  for (std::size_t i = 1; i < most_.runs.size(); ++i)
+    shown = overshoot(i) > overshoot(shown) ? i : shown;
   const std::size_t length = shown % kRunClasses + 1;
   Evidence row = failures_[kRuns].row(
       "the runs have the wrong lengths",

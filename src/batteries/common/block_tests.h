@@ -33,7 +33,8 @@ struct Range {
   [[nodiscard]] bool holds(T value) const { return low <= value && value <= high; }
 };
 
-// What passes. No block's poker statistic equals a bound.
+// The values that pass. The poker statistic can never equal a bound, so it does not matter whether
+// those are included.
 struct BlockBounds {
   Range<std::int64_t> ones;
   Range<double> poker;
@@ -55,9 +56,10 @@ class Failures {
   [[nodiscard]] std::uint64_t count() const { return count_; }
   [[nodiscard]] double rate() const { return rate_; }
 
-  // ln of the chance that so many fail, if their rate is `room` times what is stated.
-  [[nodiscard]] double log_tail(double room) const;
-  // Its p-value is from their number, or from `worst_p`, the least of the blocks' own p-values.
+  // ln of the chance that so many fail, if their rate is `margin` times what is stated.
+  [[nodiscard]] double log_tail(double margin) const;
+  // The row's p-value comes from the number of failures or, if that says more, from `worst_p`, the
+  // least of the blocks' own p-values.
   [[nodiscard]] Evidence row(std::string symptom, std::string counts, double worst_p = 1) const;
 
  private:
@@ -80,7 +82,7 @@ class BlockTests {
   std::array<bool, 4> add(const BlockStatistics& block, Stretch place);
 
   [[nodiscard]] const Failures& failures(Which test) const { return failures_[test]; }
-  // Without its name. Its counts are what the blocks gave, beside the bounds.
+  // The caller names the row. Its text gives the range of the blocks' statistics, and the bounds.
   [[nodiscard]] Evidence row(Which test) const;
 
  private:

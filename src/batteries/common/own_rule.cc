@@ -19,10 +19,10 @@ void set_log_p(Evidence& row, double log_p) {
   row.p_value = std::exp(row.log_p);
 }
 
-double least_p_value(std::span<const Evidence> rows, double looks) {
+double least_p_value(std::span<const Evidence> rows, double comparisons) {
   double least = 1;
   for (const Evidence& row : rows) least = std::min(least, row.p_value);
-  return stats::bonferroni(looks, least);
+  return stats::bonferroni(comparisons, least);
 }
 
 void add_remark(BatteryResult& battery, const std::string& remark) {

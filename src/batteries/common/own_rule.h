@@ -7,23 +7,24 @@
 
 #include "bitassay/battery.h"
 
-// What the batteries share that are decided by their standard's own rule.
+// Helpers for the batteries that their standard's own rule decides. A few other batteries use them
+// too.
 namespace bitassay::common {
 
 bool is_chosen(std::span<const std::string> tests, std::string_view name);
 
-// Sets both forms of its p-value.
+// Sets the row's p-value and its logarithm.
 void set_log_p(Evidence& row, double log_p);
 
-// The least of the rows' p-values, allowing for `looks` of them.
-double least_p_value(std::span<const Evidence> rows, double looks);
+// The least of the rows' p-values, with Bonferroni's correction.
+double least_p_value(std::span<const Evidence> rows, double comparisons);
 
 void add_remark(BatteryResult& battery, const std::string& remark);
 
-// Says so, if fewer than all its tests were chosen.
+// Adds a remark if only some of the battery's tests were chosen.
 void remark_on_choice(BatteryResult& battery, std::size_t tests_in_all);
 
-// "and X needs N: give M more", for StreamTest::shortage().
+// "and X needs N; give M more", for StreamTest::shortage().
 std::string describe_need(std::string_view who, std::uint64_t needed, std::uint64_t available);
 
 // "8,000 more bits (1,000 bytes)".

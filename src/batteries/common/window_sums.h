@@ -7,11 +7,11 @@
 #include <utility>
 #include <vector>
 
-// The most and the fewest hits in windows of 2, 4, 8 and so on cells. Each window overlaps the next
-// by half.
+// Given a count of hits for each cell of the input, finds the stretches of 2, 4, 8 and so on cells
+// with the most and the fewest hits. Each stretch overlaps the next by half.
 namespace bitassay {
 
-// The windows of one size with the most and the fewest hits.
+// The stretches of one length with the most and the fewest hits. Places are counted in halves.
 struct WindowScale {
   std::uint64_t halves = 0;
   std::uint64_t last_half = 0;
@@ -20,7 +20,8 @@ struct WindowScale {
   std::uint64_t most_at = 0;
   std::uint64_t fewest_at = 0;
 
-  // Takes the next halves, and leaves in their place those of the next scale.
+  // Takes the counts of the next half-stretches, and replaces them with the sums of their pairs,
+  // which are the half-stretches of the next scale.
   void add(std::vector<std::uint64_t>& counts) {
     WindowScale now = *this;
     std::size_t made = 0;

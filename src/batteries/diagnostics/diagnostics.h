@@ -12,7 +12,7 @@ namespace bitassay::diagnostics {
 
 inline constexpr std::uint64_t kFewestValues = 100;
 
-// At least kFewestValues, which an ideal source draws evenly from 0 to `last`.
+// At least kFewestValues values, which an ideal source draws uniformly from 0 to `last`.
 struct Sample {
   std::span<const std::uint64_t> values;
   std::span<const std::uint64_t> sorted;

@@ -14,8 +14,8 @@ namespace {
 
 using std::numbers::ln2;
 
-constexpr std::size_t kEntropyWindow = 100;
-constexpr std::size_t kMostPlottedWindows = 500;
+constexpr std::size_t kStretchValues = 100;
+constexpr std::size_t kMostPlottedStretches = 500;
 
 struct Spread {
   double entropy = 0;  // In bits, of the sample's own frequencies.
@@ -41,8 +41,8 @@ struct IdealSpread {
   double repeats = 0;
 };
 
-// From the binomial law of one value's count. The counts have a fixed total, so what is linear in
-// them adds nothing to the variance.
+// From the binomial distribution of one value's count. The counts have a fixed total, so the part
+// of the entropy that is linear in them adds nothing to the variance.
 IdealSpread ideal_spread(double n, double range) {
   const double mean = n / range;
   const double scale = std::max(mean, 1.0);
@@ -76,7 +76,8 @@ Diagnostic entropy(const Sample& sample) {
   const IdealSpread ideal = ideal_spread(sample.size(), sample.range());
   double p = stats::poisson_p_value(found.repeats, ideal.repeats);
   if (sample.size() > sample.range()) {
-    // What it lacks of the most there can be is a scaled chi-square, with the ideal's two moments.
+    // The shortfall from the greatest possible entropy is taken as a scaled chi-square, with the
+    // ideal mean and variance.
     const double most = std::log2(sample.range());
     const double degrees = 2 * std::pow((most - ideal.entropy) / ideal.deviation, 2);
     p = stats::chi_square_p_value(degrees * (most - found.entropy) / (most - ideal.entropy),
@@ -91,33 +92,33 @@ Diagnostic entropy(const Sample& sample) {
 
 Diagnostic window_entropy(const Sample& sample) {
   const std::size_t step =
-      std::clamp<std::size_t>(sample.values.size() / 1'000, 1, kEntropyWindow / 2);
-  const std::size_t windows = (sample.values.size() - kEntropyWindow) / step + 1;
-  const IdealSpread ideal = ideal_spread(kEntropyWindow, sample.range());
+      std::clamp<std::size_t>(sample.values.size() / 1'000, 1, kStretchValues / 2);
+  const std::size_t stretches = (sample.values.size() - kStretchValues) / step + 1;
+  const IdealSpread ideal = ideal_spread(kStretchValues, sample.range());
   Diagnostic found{.value = HUGE_VAL, .ideal = ideal.entropy};
   std::uint64_t most_repeats = 0;
-  std::array<std::uint64_t, kEntropyWindow> window{};
-  for (std::size_t i = 0; i < windows; ++i) {
-    std::ranges::copy(sample.values.subspan(i * step, kEntropyWindow), window.begin());
-    kernels::sort(window);
-    const Spread spread = spread_of(window);
+  std::array<std::uint64_t, kStretchValues> stretch{};
+  for (std::size_t i = 0; i < stretches; ++i) {
+    std::ranges::copy(sample.values.subspan(i * step, kStretchValues), stretch.begin());
+    kernels::sort(stretch);
+    const Spread spread = spread_of(stretch);
     found.value = std::min(found.value, spread.entropy);
     most_repeats = std::max(most_repeats, spread.repeats);
-    // A plotted point is the furthest from the ideal of the windows that it stands for.
-    if (i % (windows / kMostPlottedWindows + 1) == 0)
+    // One point stands for several stretches, and shows the one furthest from the ideal.
+    if (i % (stretches / kMostPlottedStretches + 1) == 0)
       found.plot.add(double(i * step), spread.entropy);
     double& plotted = found.plot.y.back();
     if (std::abs(spread.entropy - ideal.entropy) > std::abs(plotted - ideal.entropy))
       plotted = spread.entropy;
   }
   double p = stats::poisson_tail(most_repeats, ideal.repeats);
-  if (const double degrees = sample.range() - 1; degrees < kEntropyWindow) {
+  if (const double degrees = sample.range() - 1; degrees < kStretchValues) {
     // Agrawal's bound on the likelihood ratio.
     const double ratio =
-        std::max(degrees, kEntropyWindow * (std::log(sample.range()) - found.value * ln2));
+        std::max(degrees, kStretchValues * (std::log(sample.range()) - found.value * ln2));
     p = std::exp(stats::log_gamma_tail_bound(ratio, degrees));
   }
-  found.p_value = stats::bonferroni(double(windows), p);
+  found.p_value = stats::bonferroni(double(stretches), p);
   found.detail = fmt::format("lowest {:.3f} bits; ideal mean {:.3f}", found.value, found.ideal);
   return found;
 }

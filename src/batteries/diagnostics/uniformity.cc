@@ -70,7 +70,7 @@ Diagnostic remainder(Source& source) {
   if (blocks == 0) return {.detail = "needs a file with 40,960 bits more"};
   return {.p_value = stats::bonferroni(blocks, least.first),
           .value = double(least.second),
-          .detail = fmt::format("{} more; least even from {}", count_of(bytes, "byte"),
+          .detail = fmt::format("{} more; most uneven from byte {}", count_of(bytes, "byte"),
                                 with_commas(least.second))};
 }
 

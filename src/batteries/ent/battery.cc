@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::uint64_t kPointBytes = 6;
 
-// Of bytes, or of bits.
+// The counts of the input, read as bytes or as bits.
 struct Symbols {
   std::vector<std::uint64_t> counts;  // By value.
   std::uint64_t products = 0;         // Of each and the next. The first follows the last.
@@ -32,7 +32,7 @@ struct Symbols {
   [[nodiscard]] double degrees() const { return double(counts.size() - 1); }
 };
 
-// NaN where it is undefined, and in words beside its ideal.
+// A figure, which is NaN where it is undefined, and a text that sets it beside its ideal.
 using Figure = std::pair<double, std::string>;
 
 Figure entropy(const Symbols& symbols) {

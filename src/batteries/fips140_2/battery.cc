@@ -145,8 +145,8 @@ class Fips final : public StreamTest {
             any_.row(any_.blocks() == 1 ? "the block fails" : "too many blocks fail",
                      any_.count() == 0 ? "no test fails" : "a test fails; none may"));
 
-    const auto looks = double(battery.rows.size());
-    battery.p_value = common::least_p_value(battery.rows, looks);
+    const auto comparisons = double(battery.rows.size());
+    battery.p_value = common::least_p_value(battery.rows, comparisons);
     const bool is_one = any_.blocks() == 1;
     battery.passed = is_one ? any_.count() == 0 : battery.p_value > false_alarm_rate_;
     battery.rule = is_one ? "its own rule" : "the binomial tail of its failed blocks";
@@ -157,7 +157,7 @@ class Fips final : public StreamTest {
 
     // Failures that chance explains are no finding.
     for (Evidence& row : battery.rows) {
-      if (!is_one && row.p_value * looks > false_alarm_rate_) row.symptom.clear();
+      if (!is_one && row.p_value * comparisons > false_alarm_rate_) row.symptom.clear();
     }
   }
 

@@ -75,7 +75,8 @@ Evidence RowTally::judge(std::uint64_t sample_bits) const {
   return row;
 }
 
-// The corrected P values are weighed as SP 800-22's are. What Q adds to them is the sign.
+// The corrected P values are judged as SP 800-22's are. Q adds only the statistic's sign, so that
+// gets a binomial test of its own.
 double RowTally::log_p() const {
   const double by_size = stats::log_p_of_tally(row_);
   if (!test_->is_normal) return by_size;

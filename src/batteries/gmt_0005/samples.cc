@@ -16,13 +16,15 @@ constexpr const char* kLengthsInWords = "20,000, 1,000,000 or 100,000,000 bits";
 
 bool is_sample_length(std::uint64_t bits) { return std::ranges::count(kSampleLengths, bits) > 0; }
 
-// Beside another battery, a length that the standard does not have is meant for that one.
+// When another battery runs too, a --bits that this standard does not allow is taken to be for that
+// one.
 bool gives_length(const Assignment& job) {
   return job.settings.bits &&
          (job.has_own_bits || !job.has_company || is_sample_length(*job.settings.bits));
 }
 
-// The standard's length that most of the files have, so that the odd ones are named.
+// The standard's length that most of the files have, so that an error names only the files that
+// differ.
 std::uint64_t length_of(std::span<const SourcePart> files) {
   const auto files_with = [&](std::uint64_t bits) {
     return std::pair(std::ranges::count(files, bits, &SourcePart::size), bits == kUsualLength);

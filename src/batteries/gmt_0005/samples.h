@@ -25,7 +25,7 @@ class Samples {
   void check_files(const SourceInfo& source) const;
 
  private:
-  // How the user sets one of the two sizes, here.
+  // The option that sets `bits` or `sequences` for this battery, for messages.
   [[nodiscard]] std::string option(std::string_view name, std::uint64_t value) const;
 
   bool has_company_;

@@ -11,10 +11,11 @@
 
 namespace bitassay::gmt_0005 {
 
-// The standard has parameters for no others.
+// The standard gives parameters for these sample lengths only.
 inline constexpr std::array<std::uint64_t, 3> kSampleLengths{20'000, 1'000'000, 100'000'000};
 
-// How far a perfect source's values are from uniform, where that moves the rule's rate.
+// How far a perfect source's P and Q values are from uniform, where that changes the rule's
+// false-alarm rate.
 struct Misfit {
   double rejections = 0.01;  // The share of P below 0.01.
   double bins = 0;           // What each sample adds to the mean of the chi-square of the Q values.
@@ -24,10 +25,11 @@ struct TestEntry {
   const char* name;
   const char* summary;
   std::unique_ptr<Test> (*make)(Shape);
-  // At each length, the parameters with which it runs. One that has none runs with 0.
+  // For each of kSampleLengths, the parameters that it runs with. A test with no parameter has {0},
+  // and an empty list means that it does not run at that length.
   std::array<std::vector<int>, 3> parameters = {{{0}, {0}, {0}}};
   const char* letter = nullptr;  // Of the parameter, if the labels name it.
-  bool is_normal = false;        // Its statistic is, and PValue::lean has that statistic's sign.
+  bool is_normal = false;        // The statistic is normal, and PValue::lean has its sign.
   std::vector<const char*> rows = {""};
   std::array<Misfit, 3> misfits = {};
 };

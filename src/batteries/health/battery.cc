@@ -28,7 +28,8 @@ struct HealthTest {
   std::vector<std::unique_ptr<Check> (*)(int)> checks;
 };
 
-// One fault can fail several. The first that fails at a place words the finding.
+// One fault can fail several tests. Only the first in this list that fails at a place is reported
+// as a finding.
 const std::vector<HealthTest>& health_tests() {
   static const std::vector<HealthTest> kTests{
       {"Stuck", "a bit or a word that stops changing", {stuck_words}},
@@ -119,7 +120,7 @@ class Health final : public StreamTest {
 
   void judge(BatteryResult& result, Result& run) override {
     const Capture capture{run, result.bits, ones_};
-    // Judging takes memory too, so what is done with goes first.
+    // Judging takes memory too, so the workspaces and each finished check are freed at once.
     scratches_.clear();
     for (auto& check : checks_) std::exchange(check, nullptr)->judge(capture, result);
     result.rows.push_back(bias(capture));
@@ -156,7 +157,7 @@ Battery battery() {
                   .title = "health",
                   .start = [](const Assignment& job) { return std::make_unique<Health>(job); },
                   .accompanies = "sp800-22",
-                  // A thousandth, less what the early looks of `sweep --screen` spend.
+                  // A thousandth of the false-alarm rate, less what `sweep --screen` spends.
                   .share = 0.000999};
   for (const HealthTest& test : health_tests())
     battery.own_tests.push_back({test.name, test.summary});

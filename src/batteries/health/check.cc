@@ -9,7 +9,7 @@
 
 namespace bitassay::health {
 
-// The cap lets a source that is wholly dead be called stuck.
+// Without the cap, a constant input would have the chance 1 and could not be called stuck.
 double Capture::chance_of(bool value) const {
   return std::clamp(double(value ? ones : bits - ones) / double(bits), 0.5, 0.9);
 }

@@ -48,7 +48,7 @@ struct Capture {
   [[nodiscard]] std::string position(std::uint64_t offset, std::uint64_t period) const;
 };
 
-// As StreamTest. One check may give the rows of several tests.
+// It counts, adds and judges as a StreamTest does. One check may give the rows of several tests.
 class Check {
  public:
   virtual ~Check() = default;
@@ -57,7 +57,7 @@ class Check {
   virtual void judge(const Capture& capture, BatteryResult& result) = 0;
 };
 
-// `word_bits` is the source's, or 0.
+// `word_bits` is the width of the source's words, or 0 if it has none.
 std::unique_ptr<Check> stuck_words(int word_bits);
 std::unique_ptr<Check> stuck_lines(int word_bits);
 std::unique_ptr<Check> repeats(int word_bits);

@@ -94,14 +94,14 @@ class FrameSearch final : public Check {
     }
   }
 
-  // A proposal may also be proof by itself, allowing for every bit that was tried.
+  // A proposal may also fail the test by itself, after a correction for every bit that was tried.
   void judge(const Capture& capture, BatteryResult& result) override {
     if (bits_tried_ == 0) return;
     Evidence row{.test = "Position", .label = "other periods", .counts = "no bit looks uneven"};
-    const auto consider = [&](std::span<const Position> positions, double looks) {
+    const auto consider = [&](std::span<const Position> positions, double comparisons) {
       for (const Position& position : positions) {
-        const double log_p =
-            stats::log_bonferroni(2 * looks, position.log_p(capture.chance_of(position.value)));
+        const double log_p = stats::log_bonferroni(
+            2 * comparisons, position.log_p(capture.chance_of(position.value)));
         if (log_p < row.log_p) row = position.describe(capture, "other periods", log_p);
       }
     };

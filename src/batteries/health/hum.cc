@@ -12,9 +12,9 @@
 #include "core/kernels/ones.h"
 #include "core/stats/distributions.h"
 
-// Hum: a line in the spectrum. A band counts the ones in cells of one size: 1, 8, 128, and then
-// 16 times more each. The first two see only the start of each block, which is all that time
-// allows.
+// Hum: a line in the spectrum. Each band is the spectrum of the counts of ones in cells of one
+// size: 1, 8 and 128 bits, and then 16 times more each. For speed, the first two see only the start
+// of each block.
 namespace bitassay::health {
 namespace {
 
@@ -94,7 +94,7 @@ class Hum final : public Check {
                   "standard deviations above chance. Chance seldom passes the dashed line.",
               .x_label = "period in bits",
               .y_label = "peak",
-              .guides = {kSeldom},
+              .guides = {kGuideHeight},
               .logarithmic_x = true};
     for (std::size_t band = 0; band < bands_.size(); ++band) {
       const Periodogram& spectrum = bands_[band].spectrum;
@@ -108,7 +108,7 @@ class Hum final : public Check {
   }
 
  private:
-  static constexpr double kSeldom = 5;
+  static constexpr double kGuideHeight = 5;
   static constexpr std::array<double, 256> kOnesInByte = [] {
     std::array<double, 256> ones{};
     for (unsigned byte = 0; byte < 256; ++byte) ones[byte] = std::popcount(byte);

@@ -6,10 +6,11 @@
 
 namespace bitassay::health {
 
-// A stretch in which some relation holds. Two that touch are one if they have the same kind.
+// A stretch that a check has found, such as a stuck bit or a repeat. Two that touch are joined if
+// they have the same `kind`.
 struct Run : Stretch {
   std::uint64_t kind = 0;
-  std::uint64_t value = 0;  // For the finding's words.
+  std::uint64_t value = 0;  // The stuck value, for the finding's text.
 };
 
 // The longest of the runs of one block, or of many, where a run may go on from block to block.

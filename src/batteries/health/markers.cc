@@ -14,7 +14,7 @@
 namespace bitassay::health {
 namespace {
 
-constexpr std::uint64_t kBlocksBetweenLooks = 32;
+constexpr std::uint64_t kBlocksBetweenSearches = 32;
 constexpr std::uint64_t kFewestFrames = 5;
 constexpr std::uint64_t kSureFrames = 12;
 
@@ -31,14 +31,14 @@ class Markers final : public Check {
  public:
   [[nodiscard]] std::unique_ptr<Counts> count(const Piece& piece) const override {
     const auto bytes = piece.bytes;
-    if (piece.index % kBlocksBetweenLooks != 0 && !std::has_single_bit(piece.index) &&
+    if (piece.index % kBlocksBetweenSearches != 0 && !std::has_single_bit(piece.index) &&
         bytes.size() == kBlockBytes)
       return nullptr;
     auto best = std::make_unique<Marker>();
     const std::size_t longest = std::min(kernels::kLongestFrame, bytes.size() / kFewestFrames);
     best->places_tried = double(longest) * double(longest + 1) / 2;
-    // A marker shows at every multiple of its period too, so the first that is sure ends the
-    // search.
+    // A marker shows at every multiple of its period too, so the search ends at the first that
+    // lasts kSureFrames.
     for (std::size_t period = 1; period <= longest && best->frames < kSureFrames; ++period) {
       for (auto at = kernels::find_steady_byte(bytes, period, 0); at && best->frames < kSureFrames;
            at = kernels::find_steady_byte(bytes, period, *at + 1)) {

@@ -23,12 +23,12 @@ std::uint32_t index_of(std::uint32_t entry) { return (entry & kIndexMask) - 1; }
 Longest NearRepeats::find(const Block& block, int step, std::vector<std::uint32_t>& minimizers) {
   block_ = block;
   bytes_ = block.bytes.first((block.start + block.size) / 8);
-  find_windows(bytes_, minimizers);
+  find_patterns(bytes_, minimizers);
   minimizers_ = minimizers;
   found_ = {};
   covered_ = 0;
-  const std::size_t crowded = build_table();
-  for (const std::uint32_t entry : std::span(crowded_).first(crowded)) {
+  const std::size_t collisions = build_table();
+  for (const std::uint32_t entry : std::span(collisions_).first(collisions)) {
     const std::uint32_t index = index_of(entry);
     follow_bucket({bytes_}, minimizers_[index], entry & ~kIndexMask, earlier_[index]);
   }
@@ -36,29 +36,30 @@ Longest NearRepeats::find(const Block& block, int step, std::vector<std::uint32_
   return found_;
 }
 
-void NearRepeats::find_windows(std::span<const std::uint8_t> bytes,
-                               std::vector<std::uint32_t>& places) {
+void NearRepeats::find_patterns(std::span<const std::uint8_t> bytes,
+                                std::vector<std::uint32_t>& places) {
   kernels::find_minimizers(bytes, scratch_, places);
-  while (!places.empty() && places.back() + Window::kBytes > bytes.size()) places.pop_back();
+  while (!places.empty() && places.back() + Pattern::kBytes > bytes.size()) places.pop_back();
 }
 
-// This has no branch that chance decides, and leaves few entries for follow_bucket(), which has.
+// This loop has no unpredictable branch. It lists the few entries whose bucket was already in use,
+// and only those go to the slower follow_bucket(). Returns their number.
 std::size_t NearRepeats::build_table() {
   const std::span<const std::uint32_t> places = minimizers_;
   latest_.assign(std::bit_ceil(2 * std::min<std::size_t>(places.size(), 60'000) + 2), 0);
   earlier_.resize(places.size());
-  crowded_.resize(places.size());
+  collisions_.resize(places.size());
   const int shift = bucket_shift_ = 64 - std::countr_zero(latest_.size());
-  std::size_t crowded = 0;
+  std::size_t collisions = 0;
   for (std::uint32_t i = 0; i < places.size(); ++i) {
-    const std::uint64_t hash = Window(&bytes_[places[i]]).hash();
+    const std::uint64_t hash = Pattern(&bytes_[places[i]]).hash();
     const std::uint32_t entry = tag_of(hash) | (i + 1);
     const std::uint32_t before = std::exchange(latest_[hash >> shift], entry);
     earlier_[i] = before;
-    crowded_[crowded] = entry;
-    crowded += std::size_t(before != 0);
+    collisions_[collisions] = entry;
+    collisions += std::size_t(before != 0);
   }
-  return crowded;
+  return collisions;
 }
 
 void NearRepeats::find_shifted(int shift) {
@@ -69,22 +70,22 @@ void NearRepeats::find_shifted(int shift) {
   std::uint8_t* __restrict to = shifted_.data();
   for (std::size_t i = 0, size = shifted_.size(); i < size; ++i)
     to[i] = from[i] << shift | from[i + 1] >> (8 - shift);
-  find_windows(shifted_, shifted_places_);
+  find_patterns(shifted_, shifted_places_);
   covered_ = 0;
   for (const std::uint32_t place : shifted_places_) {
-    const std::uint64_t hash = Window(&shifted_[place]).hash();
+    const std::uint64_t hash = Pattern(&shifted_[place]).hash();
     follow_bucket({shifted_, first, shift}, place, tag_of(hash), latest_[hash >> bucket_shift_]);
   }
 }
 
 void NearRepeats::follow_bucket(const View& view, std::size_t place, std::uint32_t tag,
                                 std::uint32_t entry) {
-  if (place + Window::kBytes <= covered_) return;
+  if (place + Pattern::kBytes <= covered_) return;
   for (int tries = 0; entry != 0 && tries < kMostTries;
        entry = earlier_[index_of(entry)], ++tries) {
     if ((entry & ~kIndexMask) != tag) continue;
     const std::size_t earlier = minimizers_[index_of(entry)];
-    if (earlier > view.first + place || Window(&bytes_[earlier]) != Window(&view.bytes[place]))
+    if (earlier > view.first + place || Pattern(&bytes_[earlier]) != Pattern(&view.bytes[place]))
       continue;
     std::size_t back = 0;
     while (back < std::min(place, earlier) &&

@@ -5,21 +5,22 @@
 #include <vector>
 
 #include "batteries/health/longest.h"
-#include "batteries/health/window_store.h"
+#include "batteries/health/pattern_store.h"
 #include "bitassay/battery.h"
 #include "core/kernels/echoes.h"
 
 namespace bitassay::health {
 
-// Any stretch this long has a minimizer with its whole window inside.
-inline constexpr std::size_t kSureBytes = kernels::kMinimizerWindow + Window::kBytes - 1;
+// Any stretch this long holds a minimizer (see kernels/echoes.h) and the whole pattern that starts
+// there.
+inline constexpr std::size_t kSureBytes = kernels::kMinimizerWindow + Pattern::kBytes - 1;
 
 // Finds the stretches of a block that repeat something in it or in its lookbehind, by a hash table
-// of the window at every minimizer. A run's kind is its distance in bits. Each thread has one.
+// of the pattern at every minimizer. A run's kind is its distance in bits. Each thread has one.
 class NearRepeats {
  public:
-  // Those whose distance is a multiple of `step` bits, which divides 8. It also gives the
-  // minimizers, as places in the block's bytes.
+  // Finds the repeats whose distance is a multiple of `step` bits, which divides 8. It also fills
+  // `minimizers` with their offsets in the block's bytes.
   Longest find(const Block& block, int step, std::vector<std::uint32_t>& minimizers);
 
  private:
@@ -30,7 +31,7 @@ class NearRepeats {
     int shift = 0;
   };
 
-  void find_windows(std::span<const std::uint8_t> bytes, std::vector<std::uint32_t>& places);
+  void find_patterns(std::span<const std::uint8_t> bytes, std::vector<std::uint32_t>& places);
   std::size_t build_table();
   void find_shifted(int shift);
   void follow_bucket(const View& view, std::size_t place, std::uint32_t tag, std::uint32_t entry);
@@ -39,13 +40,13 @@ class NearRepeats {
   std::span<const std::uint8_t> bytes_;
   std::span<const std::uint32_t> minimizers_;
   Longest found_;
-  std::size_t covered_ = 0;  // Of the view, by the last repeat found.
+  std::size_t covered_ = 0;  // Where in the view the last repeat found ends.
 
   // An entry is a minimizer's index plus 1, with more bits of its hash above that.
   int bucket_shift_ = 0;
-  std::vector<std::uint32_t> latest_;   // In each bucket.
-  std::vector<std::uint32_t> earlier_;  // For each minimizer, the one before it in its bucket.
-  std::vector<std::uint32_t> crowded_;  // Those that have one.
+  std::vector<std::uint32_t> latest_;      // The latest entry in each bucket.
+  std::vector<std::uint32_t> earlier_;     // For each minimizer, the one before it in its bucket.
+  std::vector<std::uint32_t> collisions_;  // The entries that have an earlier one.
 
   std::vector<std::uint8_t> scratch_;
   std::vector<std::uint8_t> shifted_;

@@ -12,10 +12,10 @@ namespace bitassay::health {
 // has a power of 1 in each segment.
 struct Periodogram {
   static constexpr std::size_t kSegment = 4096;
-  static constexpr double kUnit =
-      1024;  // Powers are whole numbers of this part, so sums are exact.
+  // Powers are stored as whole numbers of 1 / kUnit, so that their sums are exact.
+  static constexpr double kUnit = 1024;
 
-  // One with shorter segments, from the end of an input, counts only if it is the first.
+  // The end of an input may give shorter segments. Those are dropped, unless they are all there is.
   void merge(const Periodogram& other);
   [[nodiscard]] std::size_t segment() const { return 2 * powers.size(); }
   [[nodiscard]] double mean_power(std::size_t bin) const {

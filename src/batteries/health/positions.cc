@@ -86,7 +86,8 @@ class Positions final : public Check {
     }
   }
 
-  // The periods share evenly, so that a short one is not lost among the long ones' many bits.
+  // Each period gets an equal share of the false-alarm rate, so that the many bits of the long
+  // periods do not weaken the test of a short one.
   void judge(const Capture& capture, BatteryResult& result) override {
     if (bits_ < 2 * kFewestTrials) return;
     std::map<std::size_t, std::vector<std::uint64_t>> by_period;
@@ -108,14 +109,15 @@ class Positions final : public Check {
                                          stats::log_bonferroni(double(by_period.size()), least)));
     if (!capture.may_be_plotted()) return;
     constexpr std::uint64_t kMostPlotted = 256;
-    const bool is_telling =
+    const bool shows_fault =
         result.rows.back().log_p < std::log(1e-6) && worst.period <= kMostPlotted;
-    const std::size_t period = is_telling ? worst.period : word_bits_ > 1 ? word_bits_ : 32;
+    const std::size_t period = shows_fault ? worst.period : word_bits_ > 1 ? word_bits_ : 32;
     result.plots.push_back(plot(by_period.at(period)));
   }
 
  private:
-  // From the longest down, each from the shortest multiple that is at hand.
+  // Adds the counts for each period that divides a frame. It goes from the longest down, and folds
+  // each from its shortest multiple so far.
   void add_divisors(std::size_t index,
                     std::map<std::size_t, std::vector<std::uint64_t>>& by_period) const {
     const std::size_t whole = 8 * frames_[index];

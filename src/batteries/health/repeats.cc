@@ -8,18 +8,18 @@
 #include "batteries/health/check.h"
 #include "batteries/health/longest.h"
 #include "batteries/health/near_repeats.h"
-#include "batteries/health/window_store.h"
+#include "batteries/health/pattern_store.h"
 #include "core/base/text.h"
 #include "core/kernels/echoes.h"
 #include "core/stats/distributions.h"
 
-// Repeat. The window at every minimizer is looked for among all those of its own block and the
-// lookbehind, and among a sample of all earlier ones. A run's kind is its distance in bits.
+// Repeat. The 12-byte pattern at every minimizer is looked for among all those of its own block and
+// the lookbehind, and among a sample of all earlier ones. A run's kind is its distance in bits.
 namespace bitassay::health {
 namespace {
 
-// The sample has one window from each cell. Every second cell gives a byte-aligned one, and the
-// rest take turns at the seven other bit shifts, so that 4 KiB holds a window at every shift.
+// The sample has one pattern from each cell. Every second cell gives a byte-aligned one, and the
+// rest take turns at the seven other bit shifts, so that 4 KiB holds a pattern at every shift.
 constexpr std::uint64_t kCellBytes = 256;
 constexpr std::uint64_t kCellsInCycle = 14;
 // A capture often starts at power-up, so its start is sampled in full.
@@ -48,19 +48,19 @@ class Repeats final : public Check {
     near_.append(found.near);
     for (const std::uint32_t place : found.minimizers) {
       if (block.offset > 0 || place >= kStartBytes) break;
-      sample_.add(Window(&block.bytes[place]), 8 * std::uint64_t{place});
+      sample_.add(Pattern(&block.bytes[place]), 8 * std::uint64_t{place});
     }
     const std::uint64_t end = (block.offset + block.size) / 8 / kCellBytes;
     for (std::uint64_t cell = block.offset / 8 / kCellBytes; cell < end; ++cell) {
       if (cell > 0 && is_sampled(cell)) sample_cell(block, cell);
     }
-    look_far(block, found.minimizers);
+    find_distant(block, found.minimizers);
   }
 
   // Two stretches of a perfect source, overlapping or not, match with chance 1/2 for each bit. Of a
-  // distant repeat only one window is sure to match, since the bits between were not kept.
+  // distant repeat only one pattern is sure to match, since the bits between were not kept.
   void judge(const Capture& capture, BatteryResult& result) override {
-    if (capture.bits < 16 * Window::kBytes) return;
+    if (capture.bits < 16 * Pattern::kBytes) return;
     const double per_bit = std::log(capture.likelier_chance());
     const double bytes = double(capture.bits) / 8;
     const auto weigh = [&](const Longest& found, double partners, std::uint64_t sure_bits) {
@@ -71,7 +71,7 @@ class Repeats final : public Check {
     const double near =
         weigh(near_, std::min(bytes, 2.0 * kBlockBytes) * 8 / step_, near_.longest.size());
     const double far =
-        weigh(far_, kernels::kMinimizerWindow * double(kMostSampled), 8 * Window::kBytes);
+        weigh(far_, kernels::kMinimizerWindow * double(kMostSampled), 8 * Pattern::kBytes);
     Evidence& row =
         result.rows.emplace_back(Evidence{.test = "Repeat", .log_p = std::min(near, far)});
     const std::uint64_t count = std::max(near_.count, far_.count);
@@ -111,14 +111,14 @@ class Repeats final : public Check {
     std::size_t least = SIZE_MAX;  // The byte, and then its place.
     for (std::size_t i = 0; i < kernels::kMinimizerWindow; ++i)
       least = std::min(least, std::size_t{shifted[i]} << 8 | i);
-    sample_.add(Window(&shifted[least & 255]), 8 * (start + (least & 255)) + shift);
+    sample_.add(Pattern(&shifted[least & 255]), 8 * (start + (least & 255)) + shift);
     if (sample_.size() < kMostSampled) return;
     thinning_ *= 2;
     sample_.keep_if([&](std::uint64_t offset) { return is_sampled(offset / 8 / kCellBytes); });
   }
 
   // Matches in a row at one distance are one repeat.
-  void look_far(const Block& block, std::span<const std::uint32_t> minimizers) {
+  void find_distant(const Block& block, std::span<const std::uint32_t> minimizers) {
     const std::uint64_t origin = block.offset - block.start;
     const auto first = std::ranges::lower_bound(
         minimizers, block.start / 8 - std::min(block.start / 8, kSureBytes));
@@ -127,14 +127,14 @@ class Repeats final : public Check {
     std::size_t count = 0;
     for (const std::uint32_t place : std::span(first, minimizers.end())) {
       suspects_[count] = place;
-      count += std::size_t(sample_.may_hold(Window(&block.bytes[place]).hash()));
+      count += std::size_t(sample_.may_hold(Pattern(&block.bytes[place]).hash()));
     }
     for (const std::uint32_t place : std::span(suspects_).first(count)) {
-      const Window window(&block.bytes[place]);
+      const Pattern pattern(&block.bytes[place]);
       const std::uint64_t offset = origin + 8 * std::uint64_t{place};
-      const std::optional<std::uint64_t> earlier = sample_.find(window);
+      const std::optional<std::uint64_t> earlier = sample_.find(pattern);
       if (!earlier || *earlier >= offset || offset < far_.last.end) continue;
-      Run run{{offset, offset + 8 * Window::kBytes}, offset - *earlier};
+      Run run{{offset, offset + 8 * Pattern::kBytes}, offset - *earlier};
       if (far_.count > 0 && far_.last.kind == run.kind) {
         run.begin = far_.last.begin;
         --far_.count;
@@ -146,7 +146,7 @@ class Repeats final : public Check {
   int step_;
   Longest near_;
   Longest far_;
-  WindowStore sample_{kMostSampled};
+  PatternStore sample_{kMostSampled};
   std::uint64_t thinning_ = 1;
   std::vector<std::uint32_t> suspects_;
 };

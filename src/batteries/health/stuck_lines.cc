@@ -18,8 +18,8 @@ namespace {
 
 constexpr std::uint64_t kWordsInGroup = 16;
 
-// A line that is constant for two groups of words, less one, is so in a whole group. `Width` is a
-// constant where it can be, which makes the loads aligned.
+// Words are checked in groups, and any run of 2 x kWordsInGroup - 1 words covers a whole group.
+// `Width` is a constant where it can be, which makes the loads aligned.
 template <class Width>
 Longest find_stuck_lines(const Piece& piece, Width width) {
   const BitView bits = piece.bits;

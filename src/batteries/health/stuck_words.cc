@@ -21,7 +21,9 @@ namespace {
 // Narrow words match by chance so often that only those in step with the input are counted.
 constexpr std::uint64_t kWidestAligned = 24;
 
-// The largest group for find_echoes that every word holds.
+// An echo is a stretch in which each bit equals the one a word earlier. find_echoes() sees those
+// that cover a whole aligned group of bits, so this gives the largest group that fits in every
+// word.
 int group_for(std::uint64_t width) {
   if (width == 1) return 8;
   std::uint64_t group = 16;
@@ -36,7 +38,7 @@ struct WidthCounts {
 
 struct StuckCounts : Counts {
   std::vector<WidthCounts> by_width;
-  std::vector<kernels::Echo> equal_bits;  // In the piece's own places.
+  std::vector<kernels::Echo> equal_bits;  // As offsets in the piece.
   std::uint64_t origin = 0;
 };
 
@@ -124,7 +126,7 @@ class StuckWords final : public Check {
 
   static Evidence stuck(const Capture& capture, std::uint64_t width, const Run& echo) {
     Evidence row{.test = "Stuck", .label = width == 1 ? "bit" : word_name(width)};
-    // A wide word that comes only twice is ReadTwice's.
+    // A wide word that comes only twice is left to ReadTwice.
     if (echo.size() == 0 || (width >= 64 && echo.size() < 2 * width)) {
       row.counts = "no long run";
       return row;

@@ -12,12 +12,13 @@
 #include "core/kernels/ones.h"
 #include "core/stats/distributions.h"
 
-// Burst and Drift: the ones, and the changes from bit to bit, in windows of every power of two from
-// 256 bits up. Each window overlaps the next by half.
+// Burst and Drift: the ones, and the changes from bit to bit, in stretches of every power of two
+// from 256 bits up. Each stretch overlaps the next by half.
 namespace bitassay::health {
 namespace {
 
-// A window is a burst if the input holds at least this many of them.
+// A stretch counts as a burst if the input is at least this many times as long, and otherwise as
+// drift.
 constexpr std::uint64_t kBurstsInInput = 64;
 
 struct CellCounts : Counts {
@@ -71,7 +72,8 @@ class Swings final : public Check {
   }
 
  private:
-  // The scales share evenly, and so do the windows of one, on both sides.
+  // Each length gets an equal share of the false-alarm rate, and divides it evenly among its
+  // stretches and their two tails.
   void judge(const Capture& capture, const WindowSums& pyramid, const std::string& things,
              bool is_burst, BatteryResult& result) const {
     const double overall = double(pyramid.total) / double(std::max<std::uint64_t>(bits_, 1));
@@ -91,7 +93,7 @@ class Swings final : public Check {
         const std::uint64_t begin = (high ? scale.most_at : scale.fewest_at) * size / 2;
         row.log_p = log_p;
         row.place = {begin, begin + size};
-        row.counts = fmt::format("the most uneven window has {} {} in {}", with_commas(count),
+        row.counts = fmt::format("the most uneven stretch has {} {} in {}", with_commas(count),
                                  things, count_of(size, "bit"));
         row.symptom = fmt::format(
             "{}: the {} from {} have {:.5g}% {}, against {:.5g}% in the whole",

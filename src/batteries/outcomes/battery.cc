@@ -63,8 +63,8 @@ class RepeatFinder {
   explicit RepeatFinder(const Game& game)
       : game_(game), latest_draw_(game.has_draws() ? game.cells.size() : 0) {}
 
-  // Moves the sound draws to the front, and returns them.
-  std::span<std::uint32_t> sift(std::span<std::uint32_t> cells) {
+  // Moves the draws with no repeated value to the front, and returns them.
+  std::span<std::uint32_t> drop_faulty(std::span<std::uint32_t> cells) {
     const std::size_t size = game_.law.draws;
     std::uint64_t* latest = latest_draw_.data();
     std::size_t kept = 0;
@@ -86,7 +86,7 @@ class RepeatFinder {
   }
 
   [[nodiscard]] bool found_any() const { return faulty_ > 0; }
-  [[nodiscard]] Look look() const {
+  [[nodiscard]] TestResult result() const {
     return {
         found_any() ? -HUGE_VAL : 0, first_fault_,
         fmt::format("a value repeats in {} of {}", with_commas(faulty_), count_of(draws_, "draw"))};
@@ -94,13 +94,14 @@ class RepeatFinder {
 
  private:
   const Game& game_;
-  std::vector<std::uint64_t> latest_draw_;  // That held each value, from 1.
+  std::vector<std::uint64_t> latest_draw_;  // The last draw to hold each value, from 1.
   std::uint64_t draws_ = 0;
   std::uint64_t faulty_ = 0;
   std::string first_fault_;
 };
 
-// The source shows it the values while their bits are read, so the blocks only set the pace.
+// It gets the values through Source::watch() while their bits are read, and ignores the blocks of
+// bits.
 class Outcomes final : public StreamTest {
  public:
   explicit Outcomes(const Assignment& job)
@@ -137,21 +138,21 @@ class Outcomes final : public StreamTest {
     count_piece();
     if (game_.has_draws() && (repeats_.found_any() || std::ranges::contains(tests_, kDistinct)) &&
         (repeats_.found_any() || game_.trials >= kFewestTrials))
-      battery.rows.push_back(row_of(kDistinct, "", repeats_.look()));
-    battery.tests.clear();  // It lists only those that apply to the law.
+      battery.rows.push_back(row_of(kDistinct, "", repeats_.result()));
+    battery.tests.clear();  // It lists only those that apply to these values.
     if (!battery.rows.empty()) battery.tests.push_back(fmt::format("outcomes/{}", kDistinct));
     for (const auto& [name, check] : checks_) {
       battery.tests.push_back(fmt::format("outcomes/{}", name));
       Sheet sheet;
       if (game_.trials >= kFewestTrials) check->judge(sheet);
-      for (const auto& [label, look] : sheet.rows)
-        battery.rows.push_back(row_of(name, label, look));
+      for (const auto& [label, result] : sheet.rows)
+        battery.rows.push_back(row_of(name, label, result));
       battery.plots.append_range(sheet.plots);
       if (!sheet.rows.empty()) continue;
       run.skipped.push_back({battery.tests.back(),
                              fmt::format("needs more than {}", count_of(game_.trials, trial()))});
     }
-    blame_counts(battery.rows, run.settings.false_alarm_rate);
+    note_wrong_counts(battery.rows, run.settings.false_alarm_rate);
     if (game_.trials < kFewestTrials) return;
     battery.remark = fmt::format("{}, {}", count_of(game_.trials, trial()),
                                  describe_power(run.settings.false_alarm_rate));
@@ -174,7 +175,7 @@ class Outcomes final : public StreamTest {
   }
 
   void count_piece() {
-    Piece piece{game_.has_draws() ? repeats_.sift(cells_) : std::span(cells_), floats_};
+    Piece piece{game_.has_draws() ? repeats_.drop_faulty(cells_) : std::span(cells_), floats_};
     piece.is_first = game_.trials == 0;
     if (!game_.has_draws()) piece.symbols = make_symbols();
     const auto count = [&](std::size_t i) {
@@ -212,19 +213,20 @@ class Outcomes final : public StreamTest {
     return symbols;
   }
 
-  static Evidence row_of(std::string_view test, const std::string& label, const Look& look) {
+  static Evidence row_of(std::string_view test, const std::string& label,
+                         const TestResult& result) {
     Evidence row{.test = std::string(test),
                  .label = label,
-                 .p_value = std::exp(look.log_p),
-                 .log_p = look.log_p,
-                 .symptom = look.symptom,
-                 .counts = look.counts};
-    if (look.statistic) row.data.emplace_back("statistic", *look.statistic);
+                 .p_value = std::exp(result.log_p),
+                 .log_p = result.log_p,
+                 .symptom = result.symptom,
+                 .counts = result.counts};
+    if (result.statistic) row.data.emplace_back("statistic", *result.statistic);
     return row;
   }
 
   // The tests of order assume the stated chances, so they also fail when only those are wrong.
-  static void blame_counts(std::vector<Evidence>& rows, double rate) {
+  static void note_wrong_counts(std::vector<Evidence>& rows, double rate) {
     const auto is_of_counts = [](const Evidence& row) {
       return row.test == "Counts" || row.test == "Fit" || row.test == "Tails";
     };
@@ -242,7 +244,8 @@ class Outcomes final : public StreamTest {
     return "value";
   }
 
-  // Roughly the least fault that would have failed the run, to which some 50 rows contribute.
+  // Describes roughly the smallest fault that would have failed the run. It takes a row's share of
+  // the false-alarm rate to be a hundredth, since a run has some 50 rows.
   [[nodiscard]] std::string describe_power(double rate) const {
     const double level = std::log(rate / 100);
     const auto trials = double(game_.trials);
@@ -288,8 +291,8 @@ class Outcomes final : public StreamTest {
 std::unique_ptr<StreamTest> start_outcomes(const Assignment& job) {
   if (job.source.law() == nullptr) {
     fail(
-        "the outcomes battery needs the law that the values of {} should follow; give --range, "
-        "--labels, --weights, --distribution or --window fixed:N",
+        "the outcomes battery needs the distribution that the values of {} should follow; give "
+        "--range, --labels, --weights, --distribution or --window fixed:N",
         job.source.info.name);
   }
   return std::make_unique<Outcomes>(job);

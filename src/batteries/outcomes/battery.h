@@ -4,7 +4,8 @@
 
 namespace bitassay::outcomes {
 
-// Tests of the values themselves, against the law that was stated for them (docs/outcomes.md).
+// Tests of the values themselves, against the distribution that was stated for them
+// (docs/outcomes.md).
 Battery battery();
 
 }  // namespace bitassay::outcomes

@@ -17,7 +17,7 @@ inline constexpr std::size_t kLookbehind = 8;
 // The chance that a fair source leaves a plot's band anywhere.
 inline constexpr double kBandRate = 0.01;
 
-// The law, and how often each outcome has come.
+// What all the tests share: the stated distribution, and how often each outcome has come.
 struct Game {
   explicit Game(const Law& stated);
 
@@ -26,7 +26,7 @@ struct Game {
   [[nodiscard]] bool has_floats() const { return !law.distribution.empty(); }
 
   const Law& law;
-  int shift;        // From an outcome to its cell. It is 0 unless they are too many to count.
+  int shift;        // An outcome's cell is outcome >> shift. 0 unless outcomes are too many.
   Classes cells;    // What is counted.
   Classes symbols;  // The cells, merged into at most kMostSymbols for the tests of order.
   bool is_even;     // The cells are equally likely.
@@ -34,8 +34,8 @@ struct Game {
   std::uint64_t trials = 0;           // Values, or draws.
 };
 
-// The next values. All but the last piece hold whole hands of every test, or whole draws. No draw
-// here repeats a value.
+// The next values. Tests cut them into groups of a fixed size, or hands. All but the last piece
+// hold a whole number of every test's hands, or of draws. No draw here repeats a value.
 struct Piece {
   std::span<const std::uint32_t> cells;
   std::span<const double> floats;
@@ -46,9 +46,11 @@ struct Piece {
 
 // What one test found. With no rows, it had too few values.
 struct Sheet {
-  void add(std::string label, Look look) { rows.emplace_back(std::move(label), std::move(look)); }
+  void add(std::string label, TestResult result) {
+    rows.emplace_back(std::move(label), std::move(result));
+  }
 
-  std::vector<std::pair<std::string, Look>> rows;
+  std::vector<std::pair<std::string, TestResult>> rows;
   std::vector<Plot> plots;
 };
 
@@ -67,7 +69,7 @@ class Check {
 
 using CheckPointer = std::unique_ptr<Check>;
 
-// Each gives null for a law to which it does not apply.
+// Each gives null if its test does not apply to these values.
 CheckPointer counts(const Game& game);
 CheckPointer fit(const Game& game);
 CheckPointer tails(const Game& game);

@@ -9,17 +9,17 @@
 
 namespace bitassay::outcomes {
 
-// A law's outcomes, cut into classes of neighbours.
+// The possible outcomes, cut into classes of neighbours.
 struct Classes {
   std::vector<double> chances;
   std::vector<std::uint64_t> starts;      // The first outcome of each.
-  std::vector<std::uint32_t> of_finer{};  // The class of each of those that these were merged from.
+  std::vector<std::uint32_t> of_finer{};  // After merged(): where each of the finer classes went.
 
   [[nodiscard]] std::size_t size() const { return chances.size(); }
   [[nodiscard]] std::string name(std::size_t index, const Law& law) const;
-  // At most so many, of about equal chance. Two or more never become one.
+  // At most `most` classes, of about equal chance. Two or more classes never merge into just one.
   [[nodiscard]] Classes merged(std::size_t most) const;
-  // From counts of the classes that these were merged from.
+  // These classes' counts, from those of the finer classes that they were merged from.
   [[nodiscard]] std::vector<std::uint64_t> add_up(std::span<const std::uint64_t> finer) const;
 };
 

@@ -16,20 +16,20 @@ class OutcomeCounts final : public Check {
 
   void judge(Sheet& sheet) override {
     const Classes& cells = game_.cells;
-    const Look each = extreme_of(cells, game_.counts);
+    const TestResult each = extreme_of(cells, game_.counts);
     sheet.add("each", each);
     if (auto pearson = pearson_of(cells, game_.counts)) {
       pearson->uneven.symptom = "the counts are uneven: " + each.symptom;
       sheet.add("all", pearson->uneven);
       sheet.add("too even", pearson->too_even);
     }
-    if (cells.size() > 2 * kMostSymbols) sheet.add("in groups", look_at_groups());
+    if (cells.size() > 2 * kMostSymbols) sheet.add("in groups", test_groups());
     if (!game_.has_draws() && game_.is_even && cells.size() > 8 &&
         game_.trials < 10 * cells.size()) {
       const std::size_t distinct = cells.size() - std::ranges::count(game_.counts, 0U);
       const bool are_outcomes = game_.shift == 0 && !game_.has_floats();
       sheet.add("distinct",
-                collision_look(game_.trials - distinct, game_.trials, double(cells.size()),
+                collision_test(game_.trials - distinct, game_.trials, double(cells.size()),
                                are_outcomes ? "values" : "cells"));
     }
     if (!game_.has_floats()) sheet.plots.push_back(plot());
@@ -37,38 +37,39 @@ class OutcomeCounts final : public Check {
 
  private:
   // A draw holds a value at most once, so its count is binomial over the draws.
-  [[nodiscard]] Look extreme_of(const Classes& classes, CountSpan counts) const {
+  [[nodiscard]] TestResult extreme_of(const Classes& classes, CountSpan counts) const {
     const auto name = [&](std::size_t i) { return classes.name(i, game_.law); };
-    if (!game_.has_draws()) return extreme_look(counts, classes.chances, game_.trials, name);
+    if (!game_.has_draws()) return extreme_count_test(counts, classes.chances, game_.trials, name);
     const std::vector chances(counts.size(), double(game_.law.draws) / double(counts.size()));
-    return extreme_look(counts, chances, game_.trials, name);
+    return extreme_count_test(counts, chances, game_.trials, name);
   }
 
-  // Where a draw takes most values, those that it leaves are the rare events.
-  [[nodiscard]] std::optional<PearsonLooks> pearson_of(const Classes& classes,
-                                                       CountSpan counts) const {
-    if (!game_.has_draws()) return pearson_looks(counts, classes.chances);
+  // Where a draw takes most of the values, it counts those that are left out, as they are the rare
+  // events.
+  [[nodiscard]] std::optional<PearsonResults> pearson_of(const Classes& classes,
+                                                         CountSpan counts) const {
+    if (!game_.has_draws()) return pearson_tests(counts, classes.chances);
     const auto range = double(game_.cells.size());
     const auto size = double(game_.law.draws);
     if (2 * size <= range)
-      return pearson_looks(counts, classes.chances, (range - size) / (range - 1));
+      return pearson_tests(counts, classes.chances, (range - size) / (range - 1));
     std::vector<std::uint64_t> left;
     for (std::size_t i = 0; i < counts.size(); ++i)
       left.push_back(game_.trials * std::llround(classes.chances[i] * range) - counts[i]);
-    return pearson_looks(left, classes.chances, size / (range - 1));
+    return pearson_tests(left, classes.chances, size / (range - 1));
   }
 
-  [[nodiscard]] Look look_at_groups() const {
+  [[nodiscard]] TestResult test_groups() const {
     const Classes& groups = game_.symbols;
     const std::vector<std::uint64_t> counts = groups.add_up(game_.counts);
-    std::vector<Look> looks;
-    if (!game_.has_draws()) looks.push_back(extreme_of(groups, counts));
+    std::vector<TestResult> results;
+    if (!game_.has_draws()) results.push_back(extreme_of(groups, counts));
     if (auto pearson = pearson_of(groups, counts)) {
       pearson->uneven.symptom =
-          "the counts are uneven" + (looks.empty() ? "" : ": " + looks[0].symptom);
-      looks.push_back(pearson->uneven);
+          "the counts are uneven" + (results.empty() ? "" : ": " + results[0].symptom);
+      results.push_back(pearson->uneven);
     }
-    return looks.empty() ? Look{.counts = "too few draws"} : strongest_of(looks);
+    return results.empty() ? TestResult{.counts = "too few draws"} : strongest_of(results);
   }
 
   [[nodiscard]] Plot plot() const {
@@ -126,12 +127,12 @@ class Fit final : public Check {
         widest = {distance, i, share, chance};
     }
     const auto range = double(cells.size());
-    const double worth = total * (range - 1) / (range - double(game_.law.draws));
+    const double effective_size = total * (range - 1) / (range - double(game_.law.draws));
     const double p = stats::kolmogorov_smirnov_p_value(
-        widest.distance, worth, game_.is_even && !game_.has_draws() ? range : HUGE_VAL);
+        widest.distance, effective_size, game_.is_even && !game_.has_draws() ? range : HUGE_VAL);
     const std::string below = game_.law.describe(0, cells.starts[widest.cell + 1] - 1);
     sheet.add(
-        "", {p > 0 ? std::log(p) : -2 * worth * widest.distance * widest.distance,
+        "", {p > 0 ? std::log(p) : -2 * effective_size * widest.distance * widest.distance,
              fmt::format("the share of {} is {:.5g}%, and should be {:.5g}%", below,
                          100 * widest.share, 100 * widest.chance),
              fmt::format("Kolmogorov-Smirnov distance {:.3g}", widest.distance), widest.distance});

@@ -16,7 +16,7 @@ namespace bitassay::outcomes {
 namespace {
 
 constexpr double kLeastExpected = 5;
-// Below both of these, the chi-square law understates the tail of Pearson's statistic.
+// Below both of these, the chi-square distribution understates the tail of Pearson's statistic.
 constexpr double kAmpleExpected = 100;
 constexpr double kDoubtfulP = 0.01;
 
@@ -50,7 +50,7 @@ Pools pool(CountSpan counts, ChanceSpan chances, double total) {
   return pools;
 }
 
-// By the shifted and scaled chi-square law that has the statistic's first three moments.
+// By the shifted and scaled chi-square distribution that has the statistic's first three moments.
 double log_tail_by_moments(double statistic, ChanceSpan chances, double n) {
   const auto k = double(chances.size());
   double inverses = 0;
@@ -81,7 +81,7 @@ double deviance(const Pools& pools, double total) {
   return sum;
 }
 
-// Chernoff's bound on a mean that is so far from the law's, on either side.
+// Chernoff's bound on the chance of a mean this far from the true one, on either side.
 double log_mean_bound(ChanceSpan chances, double mean, double trials) {
   const auto log_moment = [&](double tilt) {
     double sum = 0;
@@ -116,13 +116,14 @@ std::string describe_expected(double expected) {
 
 }  // namespace
 
-Look among(double looks, Look look) {
-  look.log_p = stats::log_bonferroni(looks, look.log_p);
-  return look;
+TestResult bonferroni(double comparisons, TestResult result) {
+  result.log_p = stats::log_bonferroni(comparisons, result.log_p);
+  return result;
 }
 
-Look strongest_of(std::span<const Look> looks) {
-  return among(double(looks.size()), *std::ranges::min_element(looks, {}, &Look::log_p));
+TestResult strongest_of(std::span<const TestResult> results) {
+  return bonferroni(double(results.size()),
+                    *std::ranges::min_element(results, {}, &TestResult::log_p));
 }
 
 std::string describe_excess(double count, double expected) {
@@ -134,20 +135,21 @@ std::string describe_excess(double count, double expected) {
   return fmt::format("{:.2g}% too {}", 100 * std::abs(ratio - 1), ratio > 1 ? "many" : "few");
 }
 
-Look binomial_look(const std::string& name, std::uint64_t count, std::uint64_t trials,
-                   double chance) {
+TestResult binomial_test(const std::string& name, std::uint64_t count, std::uint64_t trials,
+                         double chance) {
   const double expected = double(trials) * chance;
   const double tail = double(count) > expected
                           ? stats::log_binomial_tail(count, trials, chance)
                           : stats::log_binomial_tail(trials - count, trials, 1 - chance);
-  return among(2, {tail,
-                   fmt::format("{} came {}, {}", name, count_of(count, "time"),
-                               describe_excess(double(count), expected)),
-                   fmt::format("{}: {} in {}, where chance gives {}", name, with_commas(count),
-                               with_commas(trials), describe_expected(expected))});
+  return bonferroni(2, {tail,
+                        fmt::format("{} came {}, {}", name, count_of(count, "time"),
+                                    describe_excess(double(count), expected)),
+                        fmt::format("{}: {} in {}, where chance gives {}", name, with_commas(count),
+                                    with_commas(trials), describe_expected(expected))});
 }
 
-Look extreme_look(CountSpan counts, ChanceSpan chances, std::uint64_t trials, const Namer& name) {
+TestResult extreme_count_test(CountSpan counts, ChanceSpan chances, std::uint64_t trials,
+                              const Namer& name) {
   // Exact tails are slow, so Chernoff's bound picks one candidate on each side.
   std::pair<double, std::size_t> high{1, 0};
   std::pair<double, std::size_t> low{1, 0};
@@ -160,29 +162,30 @@ Look extreme_look(CountSpan counts, ChanceSpan chances, std::uint64_t trials, co
     if (i == 0 || chance != chances[low.second] || counts[i] < counts[low.second])
       low = std::min(low, {stats::log_chernoff_bound(trials - counts[i], trials, 1 - chance), i});
   }
-  const auto look_at = [&](std::size_t i) {
-    return binomial_look(name(i), counts[i], trials, chances[i]);
+  const auto test_at = [&](std::size_t i) {
+    return binomial_test(name(i), counts[i], trials, chances[i]);
   };
-  // The two counts of a coin are one fact.
+  // A coin's two counts determine each other, so they are one comparison.
   const bool is_coin = counts.size() == 2 && counts[0] + counts[1] == trials;
-  return among(is_coin ? 1 : possible,
-               std::ranges::min(look_at(high.second), look_at(low.second), {}, &Look::log_p));
+  return bonferroni(
+      is_coin ? 1 : possible,
+      std::ranges::min(test_at(high.second), test_at(low.second), {}, &TestResult::log_p));
 }
 
-Look chi_square_look(double statistic, double degrees) {
+TestResult chi_square_test(double statistic, double degrees) {
   return {log_chi_square_tail(statistic, degrees), "",
           fmt::format("chi-square {:.1f} on {} degrees of freedom", statistic,
                       with_commas(std::uint64_t(degrees))),
           statistic};
 }
 
-std::optional<PearsonLooks> pearson_looks(CountSpan counts, ChanceSpan chances, double variance) {
+std::optional<PearsonResults> pearson_tests(CountSpan counts, ChanceSpan chances, double variance) {
   const auto total = double(std::reduce(counts.begin(), counts.end()));
   const Pools pools = pool(counts, chances, total);
   if (pools.counts.size() < 3) return std::nullopt;
   const auto degrees = double(pools.counts.size() - 1);
   const double statistic = stats::pearson_statistic(pools.counts, pools.chances) / variance;
-  Look uneven = chi_square_look(statistic, degrees);
+  TestResult uneven = chi_square_test(statistic, degrees);
   if (uneven.log_p < std::log(kDoubtfulP) &&
       total * std::ranges::min(pools.chances) < kAmpleExpected) {
     const double cautious =
@@ -191,16 +194,17 @@ std::optional<PearsonLooks> pearson_looks(CountSpan counts, ChanceSpan chances, 
     uneven.log_p = std::clamp(cautious, uneven.log_p, std::log(kDoubtfulP));
   }
 
-  // Counts are whole, so each stands for all that is within a half of it.
+  // A continuity correction: each count stands for all real numbers within a half of it.
   double blur = 0;
   for (const double chance : pools.chances) blur += 0.25 / (total * chance * variance);
   const double most = std::min(degrees, std::pow(std::sqrt(statistic) + std::sqrt(blur), 2));
-  return PearsonLooks{uneven,
-                      {stats::log_gamma_tail_bound(most, degrees) / 2,
-                       "the counts are closer to their shares than chance allows", uneven.counts}};
+  return PearsonResults{
+      uneven,
+      {stats::log_gamma_tail_bound(most, degrees) / 2,
+       "the counts are closer to their shares than chance allows", uneven.counts}};
 }
 
-Look histogram_look(const Histogram& histogram) {
+TestResult histogram_test(const Histogram& histogram) {
   const auto& [counts, chances, trial_noun, unit, first, width, is_open] = histogram;
   const std::uint64_t trials = std::reduce(counts.begin(), counts.end());
   const auto name = [&](std::size_t i) {
@@ -213,7 +217,7 @@ Look histogram_look(const Histogram& histogram) {
     }
     return fmt::format("{} with {} {}", histogram.trials, number, histogram.unit);
   };
-  std::vector looks{extreme_look(counts, chances, trials, name)};
+  std::vector results{extreme_count_test(counts, chances, trials, name)};
 
   double mean = 0;
   double ideal = 0;
@@ -224,21 +228,21 @@ Look histogram_look(const Histogram& histogram) {
   const auto in_units = [&](double index) {
     return double(histogram.first) + (index + 0.5) * double(histogram.width) - 0.5;
   };
-  looks.push_back(
+  results.push_back(
       {log_mean_bound(chances, mean, double(trials)),
        fmt::format("{} have too {} {}", trial_noun, mean > ideal ? "many" : "few", unit),
        fmt::format("{:.5g} {} on average in {} {}, where chance gives {:.5g}", in_units(mean), unit,
                    with_commas(trials), trial_noun, in_units(ideal))});
-  if (const auto pearson = pearson_looks(counts, chances)) {
-    looks.push_back(pearson->uneven);
-    looks.back().symptom = looks[0].symptom;
-    looks.back().statistic.reset();
+  if (const auto pearson = pearson_tests(counts, chances)) {
+    results.push_back(pearson->uneven);
+    results.back().symptom = results[0].symptom;
+    results.back().statistic.reset();
   }
-  return strongest_of(looks);
+  return strongest_of(results);
 }
 
-Look collision_look(std::uint64_t collisions, std::uint64_t count, double outcomes,
-                    std::string_view things) {
+TestResult collision_test(std::uint64_t collisions, std::uint64_t count, double outcomes,
+                          std::string_view things) {
   const auto seen = double(collisions);
   const double filled = -std::expm1(double(count) * std::log1p(-1 / outcomes));
   const auto pairs_among = [&](double values) { return values * (values - 1) / (2 * outcomes); };
@@ -249,14 +253,15 @@ Look collision_look(std::uint64_t collisions, std::uint64_t count, double outcom
   double log_p = seen > most    ? log_poisson_bound(seen, most)
                  : seen < least ? log_poisson_bound(seen, least)
                                 : 0;
-  // That is loose once many have come. Then the empty outcomes, which repel each other, say more.
+  // That is loose once many outcomes have come. Chernoff's bound on how many have not is then
+  // closer, and it holds because those events are negatively associated.
   if (outcomes < 1e15) {
     const auto all = std::uint64_t(outcomes);
     const std::uint64_t distinct = count - collisions;
     log_p = std::min({log_p, stats::log_chernoff_bound(distinct, all, filled),
                       stats::log_chernoff_bound(all - distinct, all, 1 - filled)});
   }
-  return among(
+  return bonferroni(
       2, {log_p,
           fmt::format("too {} {} equal an earlier one", seen > expected ? "many" : "few", things),
           fmt::format("{} of {} {} came before, where chance gives {}", with_commas(collisions),

@@ -11,7 +11,8 @@
 namespace bitassay::outcomes {
 namespace {
 
-// Whatever the draw before was, the overlap has the same law, so the overlaps are independent.
+// Whatever the draw before was, the overlap has the same distribution, so the overlaps are
+// independent.
 class Overlap final : public Check {
  public:
   explicit Overlap(const Game& game)
@@ -31,13 +32,13 @@ class Overlap final : public Check {
 
   void judge(Sheet& sheet) override {
     const std::size_t size = game_.law.draws;
-    sheet.add("", histogram_look({counts_, hypergeometric(game_.cells.size(), size, size), "draws",
+    sheet.add("", histogram_test({counts_, hypergeometric(game_.cells.size(), size, size), "draws",
                                   "values of the draw before"}));
   }
 
  private:
   std::vector<std::uint64_t> counts_;
-  std::vector<std::uint64_t> latest_draw_;  // That held each value, from 1.
+  std::vector<std::uint64_t> latest_draw_;  // The last draw to hold each value, from 1.
   std::uint64_t draws_ = 0;
 };
 
@@ -68,7 +69,7 @@ class Duplicates final : public Check {
     possible = possible < 1e12 ? std::round(possible) : 1 / (1 / possible + 0x1p-60);
     boost::sort::spreadsort::integer_sort(hashes_.begin(), hashes_.end());
     const std::size_t again = std::ranges::unique(hashes_).size();
-    sheet.add("", collision_look(again, hashes_.size(), possible, "draws"));
+    sheet.add("", collision_test(again, hashes_.size(), possible, "draws"));
   }
 
  private:

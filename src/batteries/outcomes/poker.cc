@@ -33,11 +33,11 @@ class PokerHands final : public Check {
         "no pair", "one pair", "two pairs", "three of a kind", "a full house", "", "four of a kind",
         "",        "",         "",          "five of a kind"};
     const Kinds chances = chances_of_kinds();
-    const Look each = extreme_look(counts_, chances, game_.trials / kPokerHand, [](std::size_t i) {
-      return std::string("hands with ") + kKinds[i];
-    });
+    const TestResult each =
+        extreme_count_test(counts_, chances, game_.trials / kPokerHand,
+                           [](std::size_t i) { return std::string("hands with ") + kKinds[i]; });
     sheet.add("each", each);
-    if (auto pearson = pearson_looks(counts_, chances)) {
+    if (auto pearson = pearson_tests(counts_, chances)) {
       pearson->uneven.symptom = each.symptom;
       sheet.add("all", pearson->uneven);
     }
@@ -46,7 +46,8 @@ class PokerHands final : public Check {
  private:
   using Kinds = std::array<double, kMostEqualPairs + 1>;
 
-  // The multinomial law, summed a symbol at a time, by the cards and equal pairs so far.
+  // Sums the multinomial distribution one symbol at a time. sums[c][p] is for c cards with p equal
+  // pairs, and starts from 5! = 120.
   [[nodiscard]] Kinds chances_of_kinds() const {
     std::array<Kinds, kPokerHand + 1> sums{{{120}}};
     for (const double chance : game_.symbols.chances) {

@@ -32,13 +32,14 @@ class ValuesByPosition final : public Check {
     std::vector<double> chances;
     for (std::size_t position = 0; position < size_; ++position)
       chances.append_range(classes_.chances);
-    const Look each = extreme_look(table_, chances, game_.trials, [&](std::size_t cell) {
-      return fmt::format("{} in position {}", classes_.name(cell % width, game_.law),
-                         cell / width + 1);
-    });
+    const TestResult each =
+        extreme_count_test(table_, chances, game_.trials, [&](std::size_t cell) {
+          return fmt::format("{} in position {}", classes_.name(cell % width, game_.law),
+                             cell / width + 1);
+        });
     sheet.add("each", each);
     if (game_.trials >= 40) {
-      Look all = look_at_table(classes_.merged(game_.trials / 15));
+      TestResult all = test_table(classes_.merged(game_.trials / 15));
       all.symptom = "values favour positions: " + each.symptom;
       sheet.add("all", all);
     }
@@ -51,8 +52,8 @@ class ValuesByPosition final : public Check {
   }
 
   // Drawing without replacement makes Pearson's statistic N / (N - 1) times a chi-square. The
-  // p-value is doubled, to cover the error of that law in the tail.
-  [[nodiscard]] Look look_at_table(const Classes& groups) const {
+  // p-value is doubled, to cover the error of that approximation in the tail.
+  [[nodiscard]] TestResult test_table(const Classes& groups) const {
     std::vector<std::vector<std::uint64_t>> rows;
     std::vector<double> means(groups.size());
     for (std::size_t position = 0; position < size_; ++position) {
@@ -66,8 +67,8 @@ class ValuesByPosition final : public Check {
         sum += std::pow(double(counts[i]) - means[i], 2) / groups.chances[i];
     }
     const auto range = double(game_.cells.size());
-    return among(2, chi_square_look(sum / double(game_.trials) * (range - 1) / range,
-                                    double((size_ - 1) * (groups.size() - 1))));
+    return bonferroni(2, chi_square_test(sum / double(game_.trials) * (range - 1) / range,
+                                         double((size_ - 1) * (groups.size() - 1))));
   }
 
   [[nodiscard]] Plot plot() const {

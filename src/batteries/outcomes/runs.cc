@@ -12,8 +12,8 @@ constexpr std::size_t kRunsHand = 16;
 using RunCounts = std::array<std::uint64_t, kRunsHand>;
 using RunChances = std::array<double, kRunsHand>;
 
-// The law of how often a mark changes along a hand. `mark(before, symbol)` is 0 or 1, and the first
-// `unmarked` symbols have none.
+// The distribution of how often a mark changes along a hand. `mark(before, symbol)` is 0 or 1, and
+// the first `unmarked` symbols have none.
 template <class Mark>
 RunChances chances_of_changes(ChanceSpan chances, std::size_t unmarked, Mark mark) {
   using State = std::array<RunChances, 2>;  // By the latest mark, and the changes so far.
@@ -81,13 +81,13 @@ class RunsOfValues final : public Check {
         game_.symbols.chances, 1,
         [](std::size_t before, std::size_t symbol) { return std::size_t(before < symbol); });
     sheet.add("high and low",
-              histogram_look({halves_, halves, "hands of 16", "runs high and low", 1}));
-    sheet.add("up and down", histogram_look({turns_, turns, "hands of 16", "runs up and down", 1}));
-    sheet.add("repeats", look_at_repeats());
+              histogram_test({halves_, halves, "hands of 16", "runs high and low", 1}));
+    sheet.add("up and down", histogram_test({turns_, turns, "hands of 16", "runs up and down", 1}));
+    sheet.add("repeats", test_repeats());
   }
 
  private:
-  // The last `spare` flags of a hand look past its end.
+  // The last `spare` flags of a hand reach past its end.
   void count_flags(std::size_t spare, RunCounts& counts) const {
     constexpr std::uint64_t kOnes = 0x0101'0101'0101'0101;
     const std::uint8_t* flags = flags_.data();
@@ -99,16 +99,16 @@ class RunsOfValues final : public Check {
   }
 
   // Overlapping pairs repeat independently only if the outcomes are equally likely.
-  [[nodiscard]] Look look_at_repeats() const {
+  [[nodiscard]] TestResult test_repeats() const {
     const ChanceSpan chances = game_.cells.chances;
     const double chance = std::inner_product(chances.begin(), chances.end(), chances.begin(), 0.0);
     const std::string name = game_.shift == 0 && !game_.has_floats()
                                  ? "the same outcome twice in a row"
                                  : "nearly the same value twice in a row";
     const std::uint64_t count = game_.trials;
-    if (game_.is_even) return binomial_look(name, repeats_[0] + repeats_[1], count - 1, chance);
-    return strongest_of(std::array{binomial_look(name, repeats_[0], count / 2, chance),
-                                   binomial_look(name, repeats_[1], (count - 1) / 2, chance)});
+    if (game_.is_even) return binomial_test(name, repeats_[0] + repeats_[1], count - 1, chance);
+    return strongest_of(std::array{binomial_test(name, repeats_[0], count / 2, chance),
+                                   binomial_test(name, repeats_[1], (count - 1) / 2, chance)});
   }
 
   std::uint8_t middle_;  // The first symbol that is high.

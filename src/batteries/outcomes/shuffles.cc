@@ -8,7 +8,8 @@ namespace {
 
 using Permutation = std::span<const std::uint32_t>;
 
-// A number that a permutation has, and its law. The scratch space is twice as long.
+// A statistic of a permutation, and its distribution. `scratch` is twice as long as the
+// permutation.
 struct PermutationStatistic {
   const char* unit;
   std::size_t (*of)(Permutation, std::uint32_t* scratch);
@@ -87,7 +88,8 @@ std::size_t count_rising_sequences(Permutation cards, std::uint32_t* places) {
 }
 
 // A deck may be shuffled from the order in which it was left. So a statistic can also be taken of
-// the permutation from one shuffle to the next, and fair ones are independent too.
+// the permutation from one shuffle to the next. For fair shuffles, those are uniform and
+// independent too.
 class ShuffleStatistics final : public Check {
  public:
   struct Line {
@@ -127,7 +129,7 @@ class ShuffleStatistics final : public Check {
       const std::string unit =
           std::string(line.statistic.unit) + (line.is_relative ? " from the shuffle before" : "");
       sheet.add(line.label,
-                histogram_look({line.counts, line.statistic.chances(size_), "shuffles", unit}));
+                histogram_test({line.counts, line.statistic.chances(size_), "shuffles", unit}));
     }
   }
 

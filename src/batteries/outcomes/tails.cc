@@ -46,9 +46,9 @@ class Tails final : public Check {
  public:
   explicit Tails(const Game& game)
       : Check(game),
-        law_(stats::parse_distribution(game.law.distribution)),
-        // A float made from 24 random bits can sit on the very end of its law.
-        least_blur_((law_.quantile(0.75) - law_.quantile(0.25)) * 0x1p-22) {}
+        distribution_(stats::parse_distribution(game.law.distribution)),
+        // A float made from 24 random bits can sit on the very end of its distribution.
+        least_blur_((distribution_.quantile(0.75) - distribution_.quantile(0.25)) * 0x1p-22) {}
 
   void add(const Piece& piece) override {
     lowest_.add(piece.floats);
@@ -58,10 +58,10 @@ class Tails final : public Check {
   void judge(Sheet& sheet) override {
     lowest_.sort();
     highest_.sort();
-    sheet.add("low", look_at_end(lowest_));
-    sheet.add("high", look_at_end(highest_));
-    sheet.add("reach", look_at_reach());
-    sheet.add("shoulders", look_at_shoulders());
+    sheet.add("low", test_end(lowest_));
+    sheet.add("high", test_end(highest_));
+    sheet.add("reach", test_reach());
+    sheet.add("shoulders", test_shoulders());
     sheet.plots.push_back(plot());
   }
 
@@ -70,17 +70,18 @@ class Tails final : public Check {
     return std::max(game_.law.spacing(value), least_blur_);
   }
 
-  // The chance of a value farther out. Rounding leaves that open, between `inward` = -1 and 1.
+  // The chance of a value farther out. Rounding makes that uncertain: `inward` = -1 gives the least
+  // that it can be, and 1 the most.
   [[nodiscard]] double beyond(const Extremes& end, double value, double inward) const {
     value += end.sign() * inward * blur(value);
-    return end.sign() > 0 ? law_.below(value) : law_.above(value);
+    return end.sign() > 0 ? distribution_.below(value) : distribution_.above(value);
   }
 
-  // The law of an order statistic is a binomial tail.
-  [[nodiscard]] Look look_at_end(const Extremes& end) const {
+  // The distribution of an order statistic is a binomial tail.
+  [[nodiscard]] TestResult test_end(const Extremes& end) const {
     const std::uint64_t count = game_.trials;
     const char* side = end.sign() > 0 ? "below" : "above";
-    std::vector<Look> looks;
+    std::vector<TestResult> results;
     for (std::uint64_t rank = 1; rank <= std::min<std::uint64_t>(kKeptExtremes, count / 8);
          rank *= 2) {
       const double value = end.at(rank);
@@ -91,18 +92,19 @@ class Tails final : public Check {
                            where, side, value, chance * double(count));
       };
       const char* tail = end.sign() > 0 ? "lower" : "upper";
-      looks.push_back({stats::log_binomial_tail(rank, count, most),
-                       most > 0 ? fmt::format("the {} tail is too heavy", tail)
-                                : fmt::format("{:.5g} is outside the law's reach", value),
-                       seen(rank, "at or ", most)});
-      looks.push_back({stats::log_binomial_tail(count - rank + 1, count, 1 - least),
-                       fmt::format("the {} tail is too light", tail), seen(rank - 1, "", least)});
+      results.push_back({stats::log_binomial_tail(rank, count, most),
+                         most > 0
+                             ? fmt::format("the {} tail is too heavy", tail)
+                             : fmt::format("{:.5g} is outside the distribution's range", value),
+                         seen(rank, "at or ", most)});
+      results.push_back({stats::log_binomial_tail(count - rank + 1, count, 1 - least),
+                         fmt::format("the {} tail is too light", tail), seen(rank - 1, "", least)});
     }
-    return strongest_of(looks);
+    return strongest_of(results);
   }
 
   // A cut at both ends shows in half as many values if they are taken together.
-  [[nodiscard]] Look look_at_reach() const {
+  [[nodiscard]] TestResult test_reach() const {
     const double low = lowest_.at(1);
     const double high = highest_.at(1);
     const double empty = 2 * std::min(beyond(lowest_, low, -1), beyond(highest_, high, -1));
@@ -114,19 +116,19 @@ class Tails final : public Check {
   }
 
   // Between the body and the extremes: the outermost 1, 2, 4 ... cells at each end, and at both.
-  [[nodiscard]] Look look_at_shoulders() const {
+  [[nodiscard]] TestResult test_shoulders() const {
     const Law& law = game_.law;
     const CountSpan counts = game_.counts;
     const ChanceSpan chances = game_.cells.chances;
     const auto sum = [](auto part) {
       return std::accumulate(part.begin() + 1, part.end(), part[0]);
     };
-    std::vector<Look> looks;
+    std::vector<TestResult> results;
     for (std::size_t cells = 1; cells == 1 || 8 * cells <= counts.size(); cells *= 2) {
       const std::string low = law.describe(0, cells - 1);
       const std::string high = law.describe(law.last + 1 - cells, law.last);
       const auto add = [&](const std::string& name, std::uint64_t count, double chance) {
-        looks.push_back(binomial_look(name, count, game_.trials, chance));
+        results.push_back(binomial_test(name, count, game_.trials, chance));
       };
       add(low, sum(counts.first(cells)), sum(chances.first(cells)));
       add(high, sum(counts.last(cells)), sum(chances.last(cells)));
@@ -134,11 +136,11 @@ class Tails final : public Check {
       add(fmt::format("{} and {}", low, high), sum(counts.first(cells)) + sum(counts.last(cells)),
           sum(chances.first(cells)) + sum(chances.last(cells)));
     }
-    return strongest_of(looks);
+    return strongest_of(results);
   }
 
   [[nodiscard]] double quantile(double chance) const {
-    return std::clamp(law_.quantile(std::clamp(chance, 1e-15, 1 - 1e-15)), -1e300, 1e300);
+    return std::clamp(distribution_.quantile(std::clamp(chance, 1e-15, 1 - 1e-15)), -1e300, 1e300);
   }
 
   // From 1 for the least. Between the extremes that were kept, it is placed within its cell.
@@ -156,7 +158,8 @@ class Tails final : public Check {
                       lowest_.at(kKeptExtremes), highest_.at(kKeptExtremes));
   }
 
-  // The chance below which the value of this rank lies as rarely as e^level.
+  // The q such that the value of this rank lies below the q-quantile with a chance of at most
+  // e^level.
   [[nodiscard]] double least_chance(std::uint64_t rank, double level) const {
     double low = -60;
     double high = 0;
@@ -176,9 +179,9 @@ class Tails final : public Check {
     std::ranges::sort(ranks);
     Plot plot{.name = "outcome-quantiles",
               .caption =
-                  "The values' quantiles against those of their law, out to the least and "
-                  "the greatest. A fair source leaves the band in under 1% of runs.",
-              .x_label = "quantile of the law",
+                  "The values' quantiles against those of their distribution, out to the least "
+                  "and the greatest. A fair source leaves the band in under 1% of runs.",
+              .x_label = "quantile of the distribution",
               .y_label = "of the values"};
     const double level = std::log(kBandRate / double(2 * ranks.size()));
     for (const std::uint64_t rank : ranks) {
@@ -191,7 +194,7 @@ class Tails final : public Check {
     return plot;
   }
 
-  stats::Distribution law_;
+  stats::Distribution distribution_;
   double least_blur_;
   Extremes lowest_{1};
   Extremes highest_{-1};

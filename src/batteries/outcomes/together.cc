@@ -31,7 +31,7 @@ class Together final : public Check {
     for (auto draws = piece.cells; !neighbours_.empty() && !draws.empty();
          draws = draws.subspan(size))
       count_neighbours(draws.first(size));
-    // Each two positions in turn, since loops within a draw are too short to run well.
+    // The inner loop is over draws, since a loop within one draw is too short to be quick.
     const auto count_pairs = [&](std::size_t first, std::size_t second, std::uint64_t* table) {
       const std::uint32_t* cells = piece.cells.data();
       for (std::size_t start = 0, end = piece.cells.size(); start < end; start += size)
@@ -50,10 +50,11 @@ class Together final : public Check {
     if (!in_turn_.empty()) {
       std::vector chances(in_turn_.size(), double(size_ - 1) / double(range_ * (range_ - 1)));
       for (std::size_t i = 0; i < range_; ++i) chances[i * range_ + i] = 0;
-      sheet.add("in turn", extreme_look(in_turn_, chances, game_.trials, namer("followed by")));
+      sheet.add("in turn",
+                extreme_count_test(in_turn_, chances, game_.trials, namer("followed by")));
     }
     if (neighbours_.empty()) return;
-    sheet.add("neighbours", histogram_look({neighbours_, hypergeometric(range_, size_ - 1, size_),
+    sheet.add("neighbours", histogram_test({neighbours_, hypergeometric(range_, size_ - 1, size_),
                                             "draws", "pairs of consecutive values"}));
   }
 
@@ -74,7 +75,7 @@ class Together final : public Check {
     };
   }
 
-  // That a draw holds so many given values.
+  // The chance that a draw holds so many given values.
   [[nodiscard]] double chance_of_all(std::size_t values) const {
     double chance = 1;
     for (std::size_t i = 0; i < values; ++i)
@@ -97,11 +98,12 @@ class Together final : public Check {
         sums[b] += double(counts[cell]);
       }
     }
-    const Look each = extreme_look(counts, chances, game_.trials, namer("with"));
+    const TestResult each = extreme_count_test(counts, chances, game_.trials, namer("with"));
     sheet.add("each", each);
 
-    // What the values' own counts leave unexplained has one variance in all its N (N - 3) / 2
-    // directions. The p-value is doubled, to cover the error of the chi-square law in the tail.
+    // After the single values' counts are regressed out, the pairs' counts have N (N - 3) / 2
+    // degrees of freedom, all of one variance. The p-value is doubled, to cover the error of the
+    // chi-square approximation in the tail.
     const double variance =
         double(game_.trials) * (chance - 2 * chance_of_all(3) + chance_of_all(4));
     if (variance < 10) return;
@@ -114,7 +116,7 @@ class Together final : public Check {
         squares +=
             std::pow(double(counts[a * range_ + b]) - (sums[a] + sums[b]) / (range - 2) + level, 2);
     }
-    Look all = among(2, chi_square_look(squares / variance, range * (range - 3) / 2));
+    TestResult all = bonferroni(2, chi_square_test(squares / variance, range * (range - 3) / 2));
     all.symptom = "values attract or avoid one another: " + each.symptom;
     sheet.add("all", all);
   }

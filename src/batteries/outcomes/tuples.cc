@@ -52,13 +52,13 @@ class Tuples final : public Check {
     const std::vector<double> coarse_chances = chances_of(coarse);
     for (int phase = 0; phase < kLength; ++phase) {
       const auto extreme_in = [&](const Classes& classes, CountSpan counts, ChanceSpan chances) {
-        return extreme_look(counts, chances, std::reduce(counts.begin(), counts.end()),
-                            [&](std::size_t cell) { return name_of(cell, classes); });
+        return extreme_count_test(counts, chances, std::reduce(counts.begin(), counts.end()),
+                                  [&](std::size_t cell) { return name_of(cell, classes); });
       };
       sheet.add(fmt::format("each, from value {}", phase + 1),
                 extreme_in(fine, counts_of(fine, phase), fine_chances));
       const std::vector<std::uint64_t> counts = counts_of(coarse, phase);
-      auto pearson = pearson_looks(counts, coarse_chances);
+      auto pearson = pearson_tests(counts, coarse_chances);
       if (!pearson) continue;
       pearson->uneven.symptom =
           "values depend on those before: " + extreme_in(coarse, counts, coarse_chances).symptom;

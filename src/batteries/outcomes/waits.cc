@@ -61,8 +61,9 @@ class Waits {
     start_ -= size;
   }
 
-  // How many waits the input holds depends on their lengths. So it judges the first so many, a
-  // number that follows from the input's length alone, and those are independent.
+  // The number of waits in the input depends on their lengths, which would bias a test of them all.
+  // So only the first n are judged, where n follows from the input's length alone. count() keeps a
+  // snapshot of the histogram at each possible n.
   void judge(std::uint64_t values, Sheet& sheet) const {
     const double expected = double(values) / mean_;
     std::size_t planned = 0;
@@ -77,10 +78,11 @@ class Waits {
       const double longer = i + 1 < kWaitClasses ? survival((i + 1) << shift_) : 0;
       chances[i] = std::max(0.0, survival(i << shift_) - longer);
     }
-    const Look look = histogram_look(
+    const TestResult result = histogram_test(
         {snapshots_[used - 1], chances, name_, "values", 1, std::uint64_t{1} << shift_, true});
-    // A tenth of the rate is shared among the smaller numbers, for a source that falls short.
-    sheet.add(label_, among(used == planned ? 1 / 0.9 : 10 * double(planned), look));
+    // A tenth of the false-alarm rate is shared among the smaller n, for a source with too few
+    // waits.
+    sheet.add(label_, bonferroni(used == planned ? 1 / 0.9 : 10 * double(planned), result));
   }
 
  private:
@@ -123,7 +125,7 @@ class Waits {
   int shift_ = 0;  // From a length to its class.
 
   unsigned seen_ = 0;
-  std::int64_t start_ = 0;  // Of the current wait, from that of the next piece.
+  std::int64_t start_ = 0;  // Where the current wait began, relative to the next piece.
   std::vector<std::uint32_t> ends_;
   Lengths lengths_{};
   std::uint64_t total_ = 0;

@@ -45,8 +45,8 @@ class CriticTest final : public StreamTest {
         .extent = extent_, .block_bits = kVectorsInBlock * vector_bits_, .unit_bits = vector_bits_};
   }
 
-  // One fixed reference's own luck would favour the same side in every run. So each block's first
-  // bits are the cipher's key, and are not scored.
+  // With a fixed key, the chance deviations of that one stream would favour the same side in every
+  // run. So each block's first bits are the cipher's key, and are not scored.
   [[nodiscard]] std::unique_ptr<Counts> count(const Block& block) const override {
     BitVector storage;
     storage.assign(block.bytes, block.start, block.size);

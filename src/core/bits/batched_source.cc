@@ -25,8 +25,9 @@ void BatchedSource::refill() {
   ended_ = !make_batch(writer_);
   ready_ = {buffer_.data(), writer_.next};
   bytes_made_ += ready_.size();
-  // A source that is stuck at a value that gives no bits is faulty. It must not be read for ever,
-  // nor look empty.
+  // A source that is stuck at a value that gives no bits is faulty. It must not be read for ever.
+  // If it gave no bit at all, one is made up below, so that its values are judged and it is not
+  // refused as empty.
   constexpr std::uint64_t kMostIdleValues = 1 << 25;
   idle_values_ = bits_made() > first_bit ? 0 : idle_values_ + shown_.outcomes.size();
   if (idle_values_ > kMostIdleValues && info.supply == Supply::kStream) {

@@ -22,9 +22,10 @@ class BatchedSource : public Source {
 
   // Puts up to kMaxBatchBits bits, or returns false at the end.
   virtual bool make_batch(BitWriter& writer) = 0;
-  // For keep_values(), with each batch of values as it is read.
+  // Call it with each batch of values as it is read. It serves keep_values().
   void offer(std::span<const std::uint64_t> values, const ValueType& type);
-  // For watch(), with the batch's values. They must stay as they are until the next batch.
+  // Call it with each batch's outcomes, which must stay valid until the next batch. It serves
+  // watch().
   void show(const ValueBatch& batch) { shown_ = batch; }
 
   std::optional<Law> law_;

@@ -39,7 +39,7 @@ struct BitWriter {
     const int count = int(std::bit_width(value ^ outcomes)) - 1;
     put_wide(value & ((std::uint64_t{1} << count) - 1), count);
   }
-  // At the start of a byte.
+  // No bits may be pending.
   template <class Word>
   void put_words(std::span<const std::uint64_t> values) {
     using boost::endian::order;

@@ -127,7 +127,8 @@ class WindowBits final : public Adapter<BatchedSource, ValueSource> {
         grid));
   }
 
-  // A window of the pattern either takes in the exponent, or cannot see how the values are spread.
+  // A window on the IEEE 754 bits either includes the exponent, or cannot see how the values are
+  // spread.
   void note_leading_bits(std::span<const std::uint64_t> batch) {
     std::vector<double> values;
     for (const std::uint64_t pattern : batch) values.push_back(float_value(pattern, type_.width));
@@ -142,7 +143,7 @@ class WindowBits final : public Adapter<BatchedSource, ValueSource> {
                       type_.width - 1, mantissa_bits(type_.width), advice));
       return;
     }
-    // By Kolmogorov's law, uniform values are this far from even in 3 samples of 10^8.
+    // By Kolmogorov's distribution, uniform values are this far from even in 3 samples of 10^8.
     const auto count = double(values.size());
     double distance = 0;
     for (std::size_t i = 0; i < values.size(); ++i)
@@ -174,8 +175,8 @@ void demand_window(const ValueSource& floats, std::span<const std::uint64_t> fir
   fail(
       "{} holds floats, so say which of their bits to test: --window fixed:N (the value itself, "
       "in [0, 1)), --window paper (mantissa bits 5 to 12) or --window HI:LO (bits of the IEEE 754 "
-      "pattern). `bitassay windows` shows which pass. Or give the law that they should follow, "
-      "as with --distribution normal:0,1{}",
+      "pattern). `bitassay windows` shows which pass. Or give the distribution that they should "
+      "follow, as with --distribution normal:0,1{}",
       floats.info.name,
       step.empty() ? ""
                    : fmt::format(". They lie on a grid, as a converter's readings do: --step {} "

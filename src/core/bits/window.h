@@ -23,16 +23,18 @@ struct Window {
 Window choose_window(ValueSource& values, const std::optional<std::string>& window,
                      const std::optional<std::string>& bit_order);
 
-// `first` are the first of the floats, in which it looks for a grid.
+// Throws the error that asks for --window. If `first`, the first floats, lie on a grid, it suggests
+// --step too.
 [[noreturn]] void demand_window(const ValueSource& floats, std::span<const std::uint64_t> first);
 
 // The most leading bits that can be trusted in floats of this type.
 int trusted_bits(const ValueType& type);
 
-// The law of a window's cells, if it is fixed:N. Other windows claim only that their bits are even.
+// For fixed:N, the uniform distribution of its 2^N words. Other windows claim only that their bits
+// are unbiased, and have none.
 std::optional<Law> law_of(const Window& window);
 
-// `law` is that of equally likely outcomes, which are the values in the window.
+// `law`, if given, is uniform, and its outcomes are the words that the window keeps.
 std::unique_ptr<Source> apply_window(std::unique_ptr<ValueSource> values, const Window& window,
                                      std::optional<Law> law = std::nullopt);
 

@@ -36,7 +36,7 @@ class ArithmeticCoder {
       for (; width_ >> 56 == 0; width_ <<= 8) shift(writer);
     }
     has_begun_ |= !outcomes.empty();
-    // The last outcomes may have settled no byte, so one bit stands for them.
+    // The last outcomes may not have completed a byte, so one final bit is written for them.
     if (outcomes.empty() && has_begun_) writer.put(held_ >> 7 & 1, 1);
   }
 

@@ -120,8 +120,8 @@ class DrawBits final : public LawBits {
     return !batch.empty();
   }
 
-  // Its rank in colexicographic order. Where that is too large, every other value is taken instead:
-  // given the rest, each of those is uniform between its neighbours.
+  // Adds the set's rank in colexicographic order. Where that is too large, it adds every second
+  // value instead: given the rest, each of those is uniform between its neighbours.
   void rank_set(std::span<std::uint64_t> draw, Rank& rank) const {
     std::ranges::sort(draw);
     if (!subsets_.empty()) {

@@ -35,7 +35,8 @@ void cut_into_cells(const stats::Distribution& distribution, const Rounding& rou
       const double spacing = rounding.spacing(quantile);
       const double edge = (std::floor(quantile / spacing) + 0.5) * spacing;
       if (!std::isnormal(edge)) continue;
-      // A double cannot stand halfway between doubles, so such an edge must hardly matter.
+      // An edge is itself rounded to a double, so it is kept only if that hardly changes its
+      // chance.
       const double below = distribution.below(edge);
       const double blur = distribution.below(edge + std::abs(edge) * 0x1p-50) - below;
       if (below - reached < 0.25 / kCells || 1 - below < 0.25 / kCells || blur > 1e-8) continue;
@@ -47,7 +48,8 @@ void cut_into_cells(const stats::Distribution& distribution, const Rounding& rou
   law.last = edges.size();
 }
 
-// How many edges a value reaches. A table over the body of the law mostly leaves one to compare.
+// Finds a value's cell, which is the number of edges at or below it. A table over the middle 99% of
+// the distribution mostly leaves one edge to compare.
 class CellFinder {
  public:
   explicit CellFinder(std::span<const double> edges)
@@ -88,13 +90,13 @@ class FloatBits final : public LawBits {
     const stats::Distribution distribution = stats::parse_distribution(law_->distribution);
     to_floats(first_batch());
     Rounding rounding = find_rounding(floats_, inner().type.width);
-    // Values that are rounded more coarsely than their law spreads cannot be said to follow it.
+    // Rounding that is coarser than the interquartile range is not excused, so such values fail.
     const double median = distribution.quantile(0.5);
     if (rounding.spacing(median) > distribution.quantile(0.75) - distribution.quantile(0.25))
       rounding = {};
     cut_into_cells(distribution, rounding, *law_);
     if (law_->last == 0) {
-      fail("{} is too narrow a law for 64-bit floats; check --distribution",
+      fail("{} is too narrow a distribution for 64-bit floats; check --distribution",
            distribution.description);
     }
     law_->spacing = [rounding](double x) { return rounding.spacing(x); };

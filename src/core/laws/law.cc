@@ -21,11 +21,11 @@ void check_outcomes(const ValueSource& values, std::span<const std::uint64_t> ou
   const auto stray =
       std::ranges::find_if(outcomes, [&](std::uint64_t outcome) { return outcome > last; });
   if (stray == outcomes.end()) return;
-  fail("{}: {} is not among the outcomes 0 to {}; give the true law",
+  fail("{}: {} is not among the outcomes 0 to {}; give the true range of outcomes",
        values.locate(stray - outcomes.begin()), *stray, last);
 }
 
-// Gives a caller's values the type that their law implies, and holds them to it.
+// Gives a caller's values the type that their distribution implies, and throws at one outside it.
 class EvenOutcomes final : public Adapter<ValueSource, ValueSource> {
  public:
   EvenOutcomes(std::unique_ptr<ValueSource> values, std::uint64_t last)
@@ -43,13 +43,13 @@ class EvenOutcomes final : public Adapter<ValueSource, ValueSource> {
   std::uint64_t last_;
 };
 
-// Equal weights are no weights. Others are scaled to add up to 1.
+// Scales the weights to add up to 1, or clears them if they are all equal.
 void normalise(std::vector<double>& weights) {
   if (weights.empty()) return;
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   if (!std::isnormal(total) || std::ranges::min(weights) < 0 ||
       std::ranges::max(weights) >= total) {
-    fail("the weights cannot be; give none below 0, and at least two above it");
+    fail("the weights cannot be used; give none below 0, and at least two above it");
   }
   if (std::ranges::count(weights, weights[0]) == std::ssize(weights)) weights.clear();
   for (double& weight : weights) weight /= total;
@@ -58,7 +58,9 @@ void normalise(std::vector<double>& weights) {
 void check_law(const Law& law) {
   const auto fits = [&](const auto& list) { return list.empty() || list.size() - 1 == law.last; };
   if (law.last == 0 || !fits(law.labels) || !fits(law.weights))
-    fail("a law needs at least two outcomes, and any labels or weights for each of them");
+    fail(
+        "a distribution needs at least two outcomes; if it has labels or weights, give one for "
+        "each outcome");
   if (law.draws < 1 || law.draws > kMaxDraws || law.draws - 1 > law.last) {
     fail("--draws is {}; give 1 to {}", with_commas(law.draws),
          with_commas(std::min<std::uint64_t>(law.last, kMaxDraws - 1) + 1));
@@ -88,7 +90,7 @@ std::string Law::describe(std::uint64_t from, std::uint64_t to) const {
 std::unique_ptr<Source> bits_under(Law law, std::unique_ptr<ValueSource> values) {
   if (values->type.is_float == law.distribution.empty()) {
     fail("{} holds {}, and --distribution is {}for floats", values->info.name,
-         values->type.is_float ? "floats" : "integers", values->type.is_float ? "the law " : "");
+         values->type.is_float ? "floats" : "integers", values->type.is_float ? "needed " : "");
   }
   if (values->type.is_float)
     return laws::float_bits({.distribution = std::move(law.distribution)}, std::move(values));

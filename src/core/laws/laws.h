@@ -8,12 +8,14 @@
 #include "core/bits/adapter.h"
 #include "core/bits/batched_source.h"
 
-// From values under a law to bits that are unbiased if the law holds (docs/outcomes.md).
+// From values with a stated distribution (a Law) to bits that are unbiased if they follow it
+// (docs/outcomes.md).
 namespace bitassay::laws {
 
 inline constexpr std::size_t kDrawsAtOnce = 8;
 
-// Reads its first batch at once, since what that shows is part of the law.
+// Reads its first batch on construction, since that shows whether draws are sorted and how floats
+// were rounded.
 class LawBits : public Adapter<BatchedSource, ValueSource> {
  protected:
   LawBits(Law law, std::unique_ptr<ValueSource> values);

@@ -38,8 +38,9 @@ Tolerance pearson_tolerance(double blocks, std::span<const double> probabilities
   const double rarest = std::max(blocks * std::ranges::min(probabilities), 1e-9);
   const auto degrees = double(probabilities.size() - 1);
 
-  // A proof for the far cut. A statistic this large makes the likelihood ratio at least what it is
-  // when the whole excess is in the rarest class, and Agrawal's bound applies to that ratio.
+  // A proven bound for the smallest of kCuts. A statistic this large makes the likelihood ratio at
+  // least what it is when the whole excess is in the rarest class, and Agrawal's bound applies to
+  // that ratio.
   const double least_statistic = -2 * std::log(kCuts.front());
   const double excess = std::sqrt(least_statistic / rarest);
   const double log_ratio = rarest * ((1 + excess) * std::log1p(excess) - excess);

@@ -7,7 +7,7 @@
 // docs/calibration.md gives the reasoning, and the measurements behind every constant here.
 namespace bitassay::stats {
 
-// Holds the chance that a perfect source's corrected p-value is below a cut.
+// Bounds on the chance that a perfect source's corrected p-value is below a threshold, the `cut`.
 struct Band {
   double low = 0;
   double high = 1;

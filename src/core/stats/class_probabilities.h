@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-// Exact laws of what the tests count in a block of perfect bits, for any parameter.
+// Exact distributions of what the tests count in a block of perfect bits, for any parameter.
 namespace bitassay::stats {
 
 // The longest run of ones is at most `shortest`, is each length after it, or is longer still.
@@ -17,7 +17,7 @@ double rank_probability(int side, int rank);
 
 double linear_complexity_probability(int block, int complexity);
 
-// Twice the smaller tail of that law, at most 1.
+// Twice the smaller tail of that distribution, at most 1.
 double linear_complexity_p_value(std::int64_t bits, std::int64_t complexity);
 
 // A cycle of the walk visits x 0, 1, 2, 3, 4, or 5 and more times.

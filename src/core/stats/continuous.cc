@@ -33,7 +33,8 @@ namespace {
 namespace math = boost::math;
 using Numbers = std::vector<double>;
 
-// The shift is not left to Boost, whose upper tail of Laplace's law is wrong off 0 in version 1.74.
+// The shift is not left to Boost, whose upper tail of Laplace's distribution is wrong off 0 in
+// version 1.74.
 template <template <class, class> class Kind, class... Parameters>
 Distribution shifted(double shift, Parameters... parameters) {
   const Kind<double, Policy> law(parameters...);
@@ -147,7 +148,7 @@ Distribution parse_distribution(std::string_view text) {
   } catch (const std::exception&) {
     // Boost's message names its own functions, so the one below is given instead.
   }
-  fail("the distribution '{}' cannot be; check {}", text, form);
+  fail("the distribution '{}' cannot be made from these parameters; check {}", text, form);
 }
 
 }  // namespace bitassay::stats

@@ -6,7 +6,7 @@
 
 namespace bitassay::stats {
 
-// A continuous law. Its functions take any argument, also outside its support.
+// A continuous distribution. Its functions take any argument, also outside its support.
 struct Distribution {
   std::string description;                 // "normal with mean 0, deviation 1".
   std::function<double(double)> below;     // P(X <= x).
@@ -14,7 +14,7 @@ struct Distribution {
   std::function<double(double)> quantile;  // For a chance strictly between 0 and 1.
 };
 
-// Whether the text starts with a law's name, before any colon.
+// Whether the text starts with a distribution's name, before any colon.
 bool names_distribution(std::string_view text);
 
 // Reads "normal:0,1" and the like (docs/outcomes.md).

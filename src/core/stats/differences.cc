@@ -28,15 +28,16 @@ double standard_score(Count a, Count b) {
   return variance > 0 ? std::abs(a.share() - b.share()) / std::sqrt(variance) : 0;
 }
 
-// Adds the differences between two results, with p-values that allow for nothing yet. Returns how
-// many it looked for.
+// Adds the differences between two results, with uncorrected p-values. Returns how many comparisons
+// it made.
 std::size_t compare_pair(std::span<const Result> results, std::size_t first, std::size_t second,
                          std::vector<Difference>& found) {
   const Result& a = results[first];
   const Result& b = results[second];
   const auto add = [&](const std::string& test, const std::string& label, const std::string& what,
                        Count of_a, Count of_b, double ideal, double p) {
-    // On opposite sides of the ideal, chance may have put the sound source further out.
+    // If they lie on opposite sides of the ideal, the good source may be further out by chance. So
+    // there the verdicts say which is worse.
     const double off_a = of_a.share() - ideal;
     const double off_b = of_b.share() - ideal;
     const bool by_verdict = off_a * off_b < 0 && a.verdict.passed != b.verdict.passed;
@@ -76,14 +77,14 @@ bool are_comparable(const Result& a, const Result& b) {
 
 std::vector<Difference> find_differences(std::span<const Result> results, double false_alarm_rate) {
   std::vector<Difference> found;
-  std::size_t looks = 0;
+  std::size_t comparisons = 0;
   for (std::size_t b = 1; b < results.size(); ++b) {
     for (std::size_t a = 0; a < b; ++a) {
-      if (are_comparable(results[a], results[b])) looks += compare_pair(results, a, b, found);
+      if (are_comparable(results[a], results[b])) comparisons += compare_pair(results, a, b, found);
     }
   }
   for (Difference& difference : found)
-    difference.p_value = stats::bonferroni(double(looks), difference.p_value);
+    difference.p_value = stats::bonferroni(double(comparisons), difference.p_value);
   std::erase_if(
       found, [&](const Difference& difference) { return difference.p_value > false_alarm_rate; });
   std::ranges::stable_sort(found, {}, &Difference::p_value);

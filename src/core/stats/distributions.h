@@ -21,8 +21,8 @@ double pearson_p_value(std::span<const std::uint64_t> counts,
 // beyond that Chernoff's upper bound, which still orders the evidence.
 double log_binomial_tail(std::uint64_t k, std::uint64_t n, double p);
 
-// Chernoff's bound on that, which is quick at any size. It holds too for events that can only
-// exclude one another.
+// Chernoff's bound on that, which is quick at any size. It holds for negatively associated events
+// too.
 double log_chernoff_bound(std::uint64_t k, std::uint64_t n, double p);
 
 // ln of Chernoff's bound on the tail beyond x, on either side, of a gamma distribution with
@@ -43,8 +43,9 @@ double poisson_tail(std::uint64_t count, double mean);
 // P(sup |B| >= x) for a Brownian bridge B.
 double kolmogorov_p_value(double x);
 
-// The Kolmogorov-Smirnov test of `count` values, whose law has so many equally likely outcomes.
-// With HUGE_VAL for those it suits a continuous law, and is cautious for any other.
+// The Kolmogorov-Smirnov test of `count` values, whose distribution has so many equally likely
+// `outcomes`. With HUGE_VAL for those it suits a continuous distribution, and is conservative for
+// any other.
 double kolmogorov_smirnov_p_value(double distance, double count, double outcomes);
 
 // The two-sided test that so many pairs of values, with Pearson's correlation r, are independent.

@@ -10,7 +10,8 @@
 namespace bitassay::stats {
 namespace {
 
-// A side is named when it outnumbers the other three to one.
+// Whether the statistics behind the small p-values are mostly high (1) or low (-1), by three to
+// one.
 int prevailing_lean(const Tally& tally) {
   return int(tally.leaning_high > 3 * tally.leaning_low) -
          int(tally.leaning_low > 3 * tally.leaning_high);
@@ -44,12 +45,13 @@ Finding describe(const Row& row, std::size_t cut, bool too_many, std::uint64_t s
     finding.symptom = "too regular: the counts stay closer to the ideal than chance allows";
     return finding;
   }
-  // When only a few sequences are at fault, the others' leanings are noise.
+  // When only a few sequences are at fault, the direction comes from the worst, as the rest are
+  // noise.
   const bool few = kCuts[cut] <= 1e-8 && 2 * count < tally.total;
   finding.symptom = symptom(row.spec.symptoms, few ? tally.worst_lean : prevailing_lean(tally));
   if (2 * unmet_preconditions(row) > tally.below[std::min<std::size_t>(cut, 2)])
     finding.symptom = row.spec.symptoms.unmet;
-  // Where chance alone gives zeros, as in Runs, the worst sequence is no clue.
+  // The worst sequence is not named where chance alone gives p = 0, as it does in Runs.
   if ((tally.below[0] > 0 || kCuts[cut] <= 1e-8) && row.spec.tolerance.floor < 1e-6) {
     const std::uint64_t offset = tally.worst_sequence * sequence_bits;
     finding.bit_offset = offset;

@@ -11,7 +11,7 @@ namespace bitassay::stats {
 // Too many, or too few, of the row's p-values are below kCuts[cut].
 Finding describe(const Row& row, std::size_t cut, bool too_many, std::uint64_t sequence_bits);
 Finding describe(const BatteryResult& battery, const Evidence& row);
-// `row` is its test's first.
+// `row` is the first row of the sum's test.
 Finding describe(const PooledSum& sum, const Row& row);
 
 // "50.10% ones, 65 standard deviations high".

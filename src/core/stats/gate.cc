@@ -11,7 +11,8 @@ namespace {
 
 bool has_own_rule(const BatteryResult& battery) { return battery.decision == Decision::kOwnRule; }
 
-// The batteries that share a rate are one part of the level, and each other that judges is another.
+// The level is split evenly: one part for all the batteries that share the false-alarm rate, and
+// one for each battery that has its standard's own rule.
 double parts_of_level(const Result& result) {
   const bool any_share =
       std::ranges::count(result.batteries, Decision::kSharedRate, &BatteryResult::decision) > 0;

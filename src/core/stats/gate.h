@@ -9,14 +9,14 @@
 // Judging a result as one of many, in a lot or a sweep.
 namespace bitassay::stats {
 
-// The findings that a perfect source gives at most `level` of the time, all together. A standard's
-// own rule has no say, since it may fail one perfect source in ten: its battery's p-value decides.
+// The findings at the false-alarm rate `level`. A standard's own rule is not used, since it may
+// fail one perfect source in ten. That battery's p-value decides instead.
 std::vector<Finding> findings_at(const Result& result, double level);
 
 // The result's verdict, with findings_at() in the place of any standard's own rule.
 bool passes_but_for_chance(const Result& result, double level);
 
-// Without a level it fails the lot if its own verdict is a failure.
+// The result as a member of a lot. Without a level, it fails the lot if its own verdict is FAIL.
 LotMember member_of(const Result& result, std::optional<double> level);
 
 }  // namespace bitassay::stats

@@ -56,9 +56,9 @@ void add(Tally& tally, const PValue& p, std::uint64_t sequence, const Settings& 
   for (std::size_t i = 0; i < kCuts.size(); ++i) {
     tally.below[i] += std::uint64_t(p.corrected < kCuts[i]);
   }
-  const int telling = p.corrected < 0.1 ? lean : 0;
-  tally.leaning_high += std::uint64_t(telling > 0);
-  tally.leaning_low += std::uint64_t(telling < 0);
+  const int lean_if_small = p.corrected < 0.1 ? lean : 0;
+  tally.leaning_high += std::uint64_t(lean_if_small > 0);
+  tally.leaning_low += std::uint64_t(lean_if_small < 0);
 }
 
 void merge(Tally& tally, const Tally& other) {

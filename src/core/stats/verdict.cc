@@ -18,9 +18,9 @@ namespace {
 constexpr double kRowsShare = 0.89;
 constexpr double kFarCutShare = 0.01;
 constexpr double kSumsShare = 0.099;
-// The last thousandth of the sequences' part is for a battery that accompanies them.
+// The remaining thousandth is for a battery that accompanies SP 800-22, as the health checks do.
 
-// ln of the p-value divided by the share.
+// A row's strongest evidence. `log_p` is ln of its p-value divided by its share.
 struct RowEvidence {
   double log_p = 0;
   std::size_t cut = 0;
@@ -52,12 +52,13 @@ double weigh(const PooledSum& sum, std::size_t sums) {
   return log_binomial_tail(larger_side, sum.trials, 0.5) + std::log(2 * double(sums) / kSumsShare);
 }
 
-double log_p_of(const Evidence& row, double looks) {
-  return row.p_value == 0 && row.log_p < 0 ? row.log_p + std::log(looks)
-                                           : std::log(row.p_value * looks);
+double log_p_of(const Evidence& row, double comparisons) {
+  return row.p_value == 0 && row.log_p < 0 ? row.log_p + std::log(comparisons)
+                                           : std::log(row.p_value * comparisons);
 }
 
-// All tallied rows are one part of the rate, and each other battery that shares it is another.
+// The false-alarm rate is split evenly: one part for all the tallied rows, and one for each other
+// battery that shares the rate and has no fixed share of it.
 int count_parts(const Result& result) {
   return int(!result.sequence_rows().empty()) +
          int(std::ranges::count_if(result.batteries, [](const BatteryResult& battery) {
@@ -66,9 +67,9 @@ int count_parts(const Result& result) {
          }));
 }
 
-class Scales {
+class UnionBound {
  public:
-  explicit Scales(Result& result)
+  explicit UnionBound(Result& result)
       : result_(result), log_parts_(std::log(std::max(1, count_parts(result)))) {}
 
   void weigh_tallies() {
@@ -87,7 +88,7 @@ class Scales {
     }
   }
 
-  // The tests share evenly, and so do a test's rows.
+  // The battery's share is split evenly among its tests, and a test's among its rows.
   void weigh_rows(BatteryResult& battery) {
     std::map<std::string_view, double> rows_in_test;
     for (const Evidence& row : battery.rows) ++rows_in_test[row.test];
@@ -119,8 +120,8 @@ class Scales {
   }
 
  private:
-  // One fault trips several checks. The battery lists the most telling first. A small fault does
-  // not explain one that is far larger.
+  // One fault fails several rows, and the battery lists the most specific first. So a row is not
+  // reported if it overlaps a place already reported, unless it is far larger than that place.
   static bool is_explained(const Evidence& row, std::span<const Stretch> places) {
     constexpr std::uint64_t kFarLarger = 4096;
     return row.place && std::ranges::any_of(places, [&](const Stretch& place) {
@@ -158,23 +159,23 @@ class Scales {
 };
 
 void weigh_evidence(Result& result) {
-  Scales scales(result);
+  UnionBound bound(result);
   for (BatteryResult& battery : result.batteries) {
-    if (battery.decision == Decision::kOwnRule) scales.report_own_rule(battery);
+    if (battery.decision == Decision::kOwnRule) bound.report_own_rule(battery);
     if (battery.decision != Decision::kSharedRate) continue;
     battery.passed.reset();
     battery.p_value = 1;
-    scales.weigh_rows(battery);
+    bound.weigh_rows(battery);
   }
-  scales.weigh_tallies();
-  scales.conclude();
+  bound.weigh_tallies();
+  bound.conclude();
   // A failure by a standard's rule shows in the run's p-value too.
   const auto rules =
       std::ranges::count(result.batteries, Decision::kOwnRule, &BatteryResult::decision);
-  const auto looks = double(rules + int(count_parts(result) > 0));
+  const auto comparisons = double(rules + int(count_parts(result) > 0));
   for (const BatteryResult& battery : result.batteries) {
     if (battery.decision == Decision::kOwnRule && battery.passed == false)
-      result.verdict.p_value = std::min(result.verdict.p_value, looks * battery.p_value);
+      result.verdict.p_value = std::min(result.verdict.p_value, comparisons * battery.p_value);
   }
 }
 
@@ -260,7 +261,7 @@ void judge(Result& result) {
         return mark(row, result.settings).flagged();
       });
     }
-    // NIST's rule knows of no battery that accompanies its own.
+    // Under NIST's rule, a battery that only accompanies SP 800-22 does not affect the verdict.
     if (battery.passed == false && !(by_marks && battery.share > 0)) verdict.passed = false;
     if (battery.takes_span) copy_rows(battery, result);
   }

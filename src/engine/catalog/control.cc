@@ -9,7 +9,8 @@
 namespace bitassay {
 namespace {
 
-// In the standard run that is 62 sequences, and the check of uniformity needs 55.
+// The control tests a model's input, on a sixteenth as much data as the model. In the standard run
+// that is 62 sequences, and the check of uniformity needs 55.
 constexpr std::uint64_t kControlShare = 16;
 constexpr std::uint64_t kLeastControlSequences = 10;
 constexpr std::uint64_t kLeastControlSpan = 1 << 26;

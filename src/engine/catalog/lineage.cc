@@ -88,7 +88,7 @@ generators::Base open_base(const std::string& text, std::uint64_t seed, bool kee
   const auto finish = [&](auto& stream) {
     finish_opening(stream.info, options);
     base.name = stream.info.name;
-    // Only a part of a file may be read, so it is hashed apart.
+    // The generator may read only a part of the file, so the whole is hashed separately.
     base.files = is_stored_file(spec)  ? std::vector{input::digest_file(spec.paths[0])}
                  : spec.kind == "file" ? std::vector<FileDigest>()
                                        : stream.files();

@@ -20,12 +20,13 @@ inline bool is_network(const SourceSpec& spec) {
          (spec.kind.starts_with("wgan") && built_in_generator(spec.kind) != nullptr);
 }
 
-// The one that its options name, if they do.
+// The base that the source's options name, if any.
 std::optional<SourceSpec> base_of(const SourceSpec& spec);
-// The end of that chain, which may be the source itself.
+// The base of its base, and so on to the end. A source with no base is its own root.
 SourceSpec root_of(SourceSpec spec);
 
-// For a model that runs elsewhere: the options among these that say what it is fed.
+// For a model that runs elsewhere, as in Python: a spec with only the options that say what it is
+// fed.
 SourceSpec input_alone(KeyValues options);
 
 // A network that is fed a counter or a constant.
@@ -36,7 +37,7 @@ bool ignores_seed(const SourceSpec& spec);
 // Whether a generator gives the same values again, and opening it runs no command and no plugin.
 bool is_repeatable(const SourceSpec& generator, const Catalog& catalog = Catalog::built_in());
 
-// As generators::OpenBase.
+// Implements generators::OpenBase.
 generators::Base open_base(const std::string& text, std::uint64_t seed, bool keeps_floats);
 
 // As "key=value", in the form that parse_source() reads.

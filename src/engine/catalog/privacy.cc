@@ -9,7 +9,8 @@
 
 namespace bitassay {
 
-// Past a quote or a substitution there is no telling a program from a secret, so it stops there.
+// It skips NAME=value words to find the program. It gives up at a quote or other shell syntax,
+// after which a word could be part of a secret.
 std::string without_arguments(const std::string& command) {
   const std::string trimmed = boost::trim_copy(command);
   std::vector<std::string> words;
@@ -33,7 +34,7 @@ KeyValues without_commands(KeyValues options) {
   return options;
 }
 
-// A plugin's generator may be a device that ignores its seed.
+// Only built-in generators count, since a plugin's may be a device that ignores its seed.
 bool may_show_bits(const SourceInfo& source, std::optional<bool> asked) {
   if (asked || !source.spec) return asked.value_or(false);
   const GeneratorKind* root = built_in_generator(root_of(*source.spec).kind);

@@ -14,7 +14,8 @@ std::string without_arguments(const std::string& command);
 // The same for a command that a generator's options name as its base.
 KeyValues without_commands(KeyValues options);
 
-// Whether a report may show the source's first bits: as asked, or else if its seed gives them away.
+// Whether a report may show the source's first bits. Unless the user has said, it may only if
+// anyone can compute them from the recorded seed.
 bool may_show_bits(const SourceInfo& source, std::optional<bool> asked);
 
 // Takes out of a result the bits and the command line that its settings do not ask to keep.

@@ -9,8 +9,9 @@
 
 namespace bitassay::entropy {
 
-// Follows the best of several sub-predictors. At each step the leader's guess counts. Then each one
-// that was right gains a point, in turn, and takes the lead if it has at least the leader's score.
+// Follows the best of several sub-predictors, called players here. At each step the leader's guess
+// counts. Then each one that was right gains a point, in turn, and takes the lead if it has at
+// least the leader's score.
 struct Scoreboard {
   static constexpr std::size_t kMostPlayers = 128;
 
@@ -23,7 +24,8 @@ struct Scoreboard {
   Streak streak{};
 
   // Plays the 64 steps from `first`, which are the bits of each player's word from the highest
-  // down. A leader that is `silent` is not right, but NIST's tool lets its run go on.
+  // down. A `silent` player makes no guess. That is not a right guess, but in NIST's tool it does
+  // not end a run of them.
   void play(std::uint64_t first, std::span<const std::uint64_t> right,
             std::span<const std::uint64_t> silent = {});
 

@@ -27,7 +27,7 @@ inline double squared_distance(std::span<const double> a, std::span<const double
   return sum;
 }
 
-// Each dimension to [0, 1].
+// Scales each dimension to [0, 1].
 void scale_min_max(Points& points);
 
 struct Examples {

@@ -1,21 +1,21 @@
-#include "batteries/health/window_store.h"
+#include "batteries/health/pattern_store.h"
 
 namespace bitassay::health {
 
-WindowStore::WindowStore(std::size_t capacity) : capacity_(capacity) { rebuild(); }
+PatternStore::PatternStore(std::size_t capacity) : capacity_(capacity) { rebuild(); }
 
-std::optional<std::uint64_t> WindowStore::find(const Window& window) const {
-  const std::uint64_t hash = window.hash();
+std::optional<std::uint64_t> PatternStore::find(const Pattern& pattern) const {
+  const std::uint64_t hash = pattern.hash();
   if (!may_hold(hash)) return std::nullopt;
   for (std::uint32_t at = buckets_[hash >> shift_]; at != 0; at = entries_[at - 1].next) {
-    if (entries_[at - 1].window == window) return offsets_[at - 1];
+    if (entries_[at - 1].pattern == pattern) return offsets_[at - 1];
   }
   return std::nullopt;
 }
 
-void WindowStore::add(const Window& window, std::uint64_t offset) {
-  if (find(window)) return;
-  entries_.push_back({window});
+void PatternStore::add(const Pattern& pattern, std::uint64_t offset) {
+  if (find(pattern)) return;
+  entries_.push_back({pattern});
   offsets_.push_back(offset);
   link(entries_.size() - 1);
   if (entries_.size() <= 2 * buckets_.size() || 4 * buckets_.size() > capacity_) return;
@@ -30,7 +30,7 @@ void WindowStore::add(const Window& window, std::uint64_t offset) {
   rebuild();
 }
 
-void WindowStore::keep_if(const std::function<bool(std::uint64_t)>& is_kept) {
+void PatternStore::keep_if(const std::function<bool(std::uint64_t)>& is_kept) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     if (!is_kept(offsets_[i])) continue;
@@ -42,14 +42,14 @@ void WindowStore::keep_if(const std::function<bool(std::uint64_t)>& is_kept) {
   rebuild();
 }
 
-void WindowStore::link(std::uint32_t index) {
-  const std::uint64_t hash = entries_[index].window.hash();
+void PatternStore::link(std::uint32_t index) {
+  const std::uint64_t hash = entries_[index].pattern.hash();
   entries_[index].next = buckets_[hash >> shift_];
   buckets_[hash >> shift_] = index + 1;
   filter_[hash >> (shift_ + 1)] |= filter_bits(hash);
 }
 
-void WindowStore::rebuild() {
+void PatternStore::rebuild() {
   buckets_.assign(std::size_t{1} << (64 - shift_), 0);
   filter_.assign(buckets_.size() / 2, 0);
   for (std::uint32_t i = 0; i < entries_.size(); ++i) link(i);

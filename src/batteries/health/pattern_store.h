@@ -9,14 +9,14 @@
 namespace bitassay::health {
 
 // Twelve bytes of the input.
-struct Window {
+struct Pattern {
   static constexpr std::size_t kBytes = 12;
 
-  explicit Window(const std::uint8_t* bytes) {
+  explicit Pattern(const std::uint8_t* bytes) {
     std::memcpy(&head, bytes, sizeof head);
     std::memcpy(&tail, bytes + sizeof head, sizeof tail);
   }
-  bool operator==(const Window&) const = default;
+  bool operator==(const Pattern&) const = default;
   // Its high bits are the well-mixed ones.
   [[nodiscard]] std::uint64_t hash() const {
     return (head ^ head >> 29 ^ std::uint64_t{tail} << 23) * 0x9E3779B97F4A7C15;
@@ -26,25 +26,25 @@ struct Window {
   std::uint32_t tail = 0;
 };
 
-// Windows with their bit offsets. Nearly every window looked for is absent, so a Bloom filter that
-// fits the cache answers first.
-class WindowStore {
+// Patterns with their bit offsets. Nearly every pattern looked for is absent, so a Bloom filter
+// that fits the cache answers first.
+class PatternStore {
  public:
-  explicit WindowStore(std::size_t capacity);
+  explicit PatternStore(std::size_t capacity);
 
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
   [[nodiscard]] bool may_hold(std::uint64_t hash) const {
     return (~filter_[hash >> (shift_ + 1)] & filter_bits(hash)) == 0;
   }
-  [[nodiscard]] std::optional<std::uint64_t> find(const Window& window) const;
-  // The first offset of a window is the one kept.
-  void add(const Window& window, std::uint64_t offset);
+  [[nodiscard]] std::optional<std::uint64_t> find(const Pattern& pattern) const;
+  // A pattern that is already there keeps its first offset.
+  void add(const Pattern& pattern, std::uint64_t offset);
   void keep_if(const std::function<bool(std::uint64_t offset)>& is_kept);
 
  private:
   struct Entry {
-    [[no_unique_address]] Window window;  // So that `next` fills its padding.
-    std::uint32_t next = 0;               // In its bucket, from 1.
+    [[no_unique_address]] Pattern pattern;  // So that `next` fills its padding.
+    std::uint32_t next = 0;                 // In its bucket, from 1.
   };
 
   static std::uint64_t filter_bits(std::uint64_t hash) {
