@@ -50,7 +50,7 @@ struct Runs {
 
 using AllRuns = std::vector<Runs>;
 
-std::string describe_seeds(std::span<const std::uint64_t> seeds) {
+std::string seeds_in_words(std::span<const std::uint64_t> seeds) {
   if (seeds.size() == 1) return fmt::format("seed {}", seeds[0]);
   const auto is_gap = [](std::uint64_t a, std::uint64_t b) { return b != a + 1; };
   if (seeds.size() > 2 && std::ranges::adjacent_find(seeds, is_gap) == seeds.end())
@@ -73,7 +73,7 @@ std::string describe_runs(const Runs& runs) {
     if (!result.verdict.passed) failing.push_back(seed);
   }
   if (!failing.empty() && group.passes > 0)
-    text += fmt::format(" It fails on {}.", describe_seeds(failing));
+    text += fmt::format(" It fails on {}.", seeds_in_words(failing));
   if (group.passes < group.runs() && !runs.fails_alone)
     return text + " Chance can explain that among these runs, so it is not counted.";
   if (group.fails_lot && std::ranges::none_of(runs.members, &LotMember::fails_lot))
@@ -158,7 +158,7 @@ Table pooled_table(const AllRuns& all, const BatteryResult& kind) {
     seeds.push_back(runs.group.seeds.empty()
                         ? "one run"
                         : "one run with" + std::string(runs.group.runs() > 1 ? " each of " : " ") +
-                              describe_seeds(runs.group.seeds));
+                              seeds_in_words(runs.group.seeds));
   }
   for (const auto& [name, lines] : pool_lines(all, kind)) {
     Cells& cells = table.body.emplace_back(Cells{name});

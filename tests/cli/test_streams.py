@@ -191,6 +191,7 @@ def test_every_format_is_written_again_from_the_json_which_verifies(bitassay):
     assert bitassay("report", "saved.json", *outputs).out == first.out
     assert [Path(name).read_bytes() for name in names] == written
     assert "<b>&" not in Path("a.html").read_text()
+    assert " --seeds 1:20,40 " in Path("a.md").read_text()  # The command that repeats it.
     assert set(pandas.read_csv("a.csv").check) == {"pairs", "successive", "one-bit", "interleaved"}
     assert JUnitXml.fromfile("a.xml").failures >= 2
 
