@@ -25,6 +25,7 @@
 #include "feed.h"
 #include "learn/nn/onnx_runtime.h"
 #include "model_feeder.h"
+#include "replacing.h"
 
 namespace bitassay::python {
 namespace {
@@ -478,6 +479,11 @@ void define(py::module_& module) {
   module.attr("MAX_SIDE_BY_SIDE") = kMaxSideBySide;
   module.def("look_for_runtime_in", nn::runtime::look_first_in);
   module.attr("MAX_STREAMS") = kMaxStreams;
+  module.def("is_result_file", reports::is_result_file);
+  module.def("ignores_seed", [](KeyValues options) {
+    options.erase("seed");
+    return ignores_seed(input_alone(std::move(options)));
+  });
   module.def("version", version);
   module.def("options", offered_options);
 }

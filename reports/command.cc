@@ -39,6 +39,12 @@ void add_source(std::vector<std::string>& words, SourceSpec spec) {
   for (const auto& [key, value] : spec.options) words.push_back(fmt::format("--{}={}", key, value));
 }
 
+std::string shell_command(std::vector<std::string> words, std::span<const FileDigest> plugins) {
+  for (const FileDigest& plugin : plugins) words.insert(words.end(), {"--plugin", plugin.path});
+  std::ranges::transform(words, words.begin(), shell_word);
+  return fmt::to_string(fmt::join(words, " "));
+}
+
 std::string command_for(const Result& result) {
   if (!result.source.spec) return "";
   std::vector<std::string> words{"bitassay", "run"};
@@ -46,10 +52,7 @@ std::string command_for(const Result& result) {
   std::ranges::move(as_options(settings_to_repeat(result)), std::back_inserter(words));
   if (const auto& shard = result.settings.shard)
     words.insert(words.end(), {"--shard", fmt::format("{}/{}", shard->index, shard->count)});
-  for (const FileDigest& plugin : result.plugins)
-    words.insert(words.end(), {"--plugin", plugin.path});
-  std::ranges::transform(words, words.begin(), shell_word);
-  return fmt::to_string(fmt::join(words, " "));
+  return shell_command(std::move(words), result.plugins);
 }
 
 }  // namespace bitassay::reports

@@ -52,7 +52,6 @@ BITASSAY_JSON(Sweep, passed, summary, first_bad, first_passing, last_passing, be
 namespace {
 
 constexpr const char* kComparisonFormat = "bitassay-comparison/1";
-constexpr const char* kDeviceFormat = "bitassay-device/1";
 constexpr const char* kDiagnosisFormat = "bitassay-diagnosis/1";
 constexpr const char* kRnsReportFormat = "bitassay-rns-report/1";
 
@@ -191,7 +190,7 @@ std::optional<Contents> contents_from(const Json& json, std::vector<Result> resu
   if (format == reports::kResultFormat) return reports::result_from(json);
   if (format == kComparisonFormat) return comparison_from(json, std::move(results));
   if (format == reports::kEntropyFormat) return reports::assessments_from(json);
-  if (format == kDeviceFormat)
+  if (format == reports::kDeviceFormat)
     return join(reports::result_from(json.at("run")), reports::assessments_from(json));
   if (format == kRnsReportFormat) return rns_report_from(json);
   if (format != kDiagnosisFormat) return std::nullopt;
@@ -241,7 +240,7 @@ std::string to_json(const DeviceReport& report) {
   Json assessments = Json::array();
   for (const EntropyAssessment& one : report.entropy)
     assessments.push_back(reports::assessment_json(one));
-  return reports::print({{"format", kDeviceFormat},
+  return reports::print({{"format", reports::kDeviceFormat},
                          {"passed", report.passed()},
                          {"run", report.run},
                          {"assessments", assessments}});

@@ -52,8 +52,7 @@ std::string command_for(const EntropyAssessment& assessment) {
     add_source(words, std::move(spec));
   }
   add_entropy_options(words, assessment.settings);
-  std::ranges::transform(words, words.begin(), shell_word);
-  return fmt::to_string(fmt::join(words, " "));
+  return shell_command(std::move(words));
 }
 
 }  // namespace bitassay::reports

@@ -5,6 +5,7 @@
 
 #include "core/base/fail.h"
 #include "json_members.h"
+#include "provenance_json.h"
 
 namespace bitassay::entropy {
 
@@ -147,15 +148,6 @@ namespace bitassay {
 
 using reports::Json;
 
-constexpr std::array kSupplyNames{"file", "generator", "stream"};
-
-template <class Enum>
-static Enum named(const Json& name, const std::array<const char*, 3>& names) {
-  const auto* found = std::ranges::find(names, name.get<std::string>());
-  if (found == names.end()) fail("it has the unknown word {}", name.dump().substr(0, 40));
-  return Enum(found - names.begin());
-}
-
 BITASSAY_JSON(PartEstimate, offset, width, entropy, estimator)
 
 static void to_json(Json& json, const IidAssessment& iid) {
@@ -168,35 +160,25 @@ static void from_json(const Json& json, IidAssessment& iid) {
 }
 
 static void to_json(Json& json, const CaptureInfo& info) {
-  const SourceInfo& source = info.source;
-  json = {{"name", source.name},
-          {"read_as", source.read_as},
+  const Json source = reports::source_info_json(info.source);
+  json = {{"name", source["name"]},
+          {"read_as", source["read_as"]},
           {"samples", info.samples},
           {"width", info.width},
           {"values", info.values},
           {"sha256", info.sha256},
-          {"supply", kSupplyNames[int(source.supply)]},
-          {"spec", nullptr},
-          {"files", Json::array()}};
-  if (source.spec)
-    json["spec"] = {{"kind", source.spec->kind},
-                    {"paths", source.spec->paths},
-                    {"options", source.spec->options}};
-  for (const FileDigest& file : info.files)
-    json["files"].push_back({{"path", file.path}, {"size", file.size}, {"sha256", file.sha256}});
+          {"supply", source["supply"]},
+          {"spec", source["spec"]},
+          {"files", reports::digests_json(info.files)}};
 }
-
 static void from_json(const Json& json, CaptureInfo& info) {
-  info = {{json.at("name"), json.at("read_as"), named<Supply>(json.at("supply"), kSupplyNames)},
-          {},
+  info = {reports::source_info_from(json),
+          reports::digests_from(json.at("files")),
           json.at("sha256"),
           json.at("samples"),
           json.at("width"),
           json.at("values")};
   if (info.width < 1 || info.width > 8) fail("its width cannot be right");
-  if (!json.at("spec").is_null()) info.source.spec = reports::spec_from(json["spec"]);
-  for (const Json& file : json.at("files"))
-    info.files.push_back({file.at("path"), file.at("size"), file.at("sha256")});
 }
 
 static void to_json(Json& json, const EntropySettings& settings) {
@@ -213,12 +195,13 @@ static void to_json(Json& json, const EntropySettings& settings) {
 }
 
 static void from_json(const Json& json, EntropySettings& settings) {
-  settings = {.track = named<EntropySettings::Track>(json.at("track"), reports::kTrackNames),
-              .conditioned = json.at("conditioned"),
-              .truncate = json.at("truncate"),
-              .low_bits = json.at("low_bits"),
-              .shuffle_seed = parse_count(json.at("shuffle_seed").get<std::string>(), "its seed"),
-              .health_alpha = json.at("health_alpha")};
+  settings = {
+      .track = reports::enum_named<EntropySettings::Track>(reports::kTrackNames, json.at("track")),
+      .conditioned = json.at("conditioned"),
+      .truncate = json.at("truncate"),
+      .low_bits = json.at("low_bits"),
+      .shuffle_seed = parse_count(json.at("shuffle_seed").get<std::string>(), "its seed"),
+      .health_alpha = json.at("health_alpha")};
   json.at("claim").get_to(settings.claim);
   json.at("count").get_to(settings.count);
   json.at("conditioner").get_to(settings.conditioner);
@@ -289,8 +272,7 @@ std::vector<const Json*> assessments_in(const Json& json) {
 std::vector<EntropyAssessment> assessments_from(const Json& json) {
   std::vector<EntropyAssessment> all;
   for (const Json* one : assessments_in(json)) {
-    if (Json(checksum(*one)) != one->at("provenance").at("checksum"))
-      fail("it was edited after it was written");
+    check_unedited(*one);
     all.push_back(assessment_from(*one));
   }
   return all;

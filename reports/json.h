@@ -23,6 +23,7 @@ namespace bitassay::reports {
 using Json = nlohmann::ordered_json;
 
 inline constexpr const char* kResultFormat = "bitassay-result/1";
+inline constexpr const char* kDeviceFormat = "bitassay-device/1";
 inline constexpr std::size_t kLargestResultFile = std::size_t{2} << 30;
 
 using TakeResult = std::function<void(const Json&)>;
@@ -54,7 +55,6 @@ double chance_from(const Json& json);
 
 // As recorded, with the sizes that were used.
 Settings settings_from(const Json& result);
-SourceSpec spec_from(const Json& spec);
 
 std::string to_hex(const std::vector<std::uint8_t>& bytes);
 std::vector<std::uint8_t> from_hex(const Json& text);

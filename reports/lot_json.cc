@@ -4,22 +4,14 @@
 
 #include "core/base/fail.h"
 #include "core/settings/table.h"
+#include "provenance_json.h"
 #include "wording.h"
 
 namespace bitassay::reports {
 namespace {
 
-constexpr std::array kSupplyNames{"file", "generator", "stream"};
-
 void require_of_lot(bool holds, std::string_view what) {
   if (!holds) fail("its lot's {} cannot be right", what);
-}
-
-template <class Enum>
-Enum named(std::span<const char* const> names, const Json& name) {
-  const auto found = std::ranges::find(names, name.get<std::string>());
-  require_of_lot(found != names.end(), "words");
-  return Enum(found - names.begin());
 }
 
 Json member_json(const LotMember& member) {
@@ -69,40 +61,6 @@ LotMember member_from(const Json& json) {
 
 }  // namespace
 
-Json digests_json(const std::vector<FileDigest>& files) {
-  Json json = Json::array();
-  for (const FileDigest& file : files)
-    json.push_back({{"path", file.path}, {"size", file.size}, {"sha256", file.sha256}});
-  return json;
-}
-
-std::vector<FileDigest> digests_from(const Json& json) {
-  std::vector<FileDigest> files;
-  for (const Json& file : json)
-    files.push_back({file.at("path"), count_at(file, "size"), file.at("sha256")});
-  return files;
-}
-
-Json source_info_json(const SourceInfo& info) {
-  Json spec;
-  if (info.spec) {
-    spec = {
-        {"kind", info.spec->kind}, {"paths", info.spec->paths}, {"options", info.spec->options}};
-  }
-  return {{"name", info.name},
-          {"read_as", info.read_as},
-          {"supply", kSupplyNames[int(info.supply)]},
-          {"spec", std::move(spec)}};
-}
-
-SourceInfo source_info_from(const Json& json) {
-  SourceInfo info{.name = json.at("name"),
-                  .read_as = json.at("read_as"),
-                  .supply = named<Supply>(kSupplyNames, json.at("supply"))};
-  if (!json.at("spec").is_null()) info.spec = spec_from(json["spec"]);
-  return info;
-}
-
 Json lot_json(const Lot& lot) {
   const HammingSpread& spread = lot.distances;
   Json json{{"passed", lot.passed()},
@@ -122,13 +80,7 @@ Json lot_json(const Lot& lot) {
               {"counts", spread.counts}}},
             {"sure_overlap", lot.sure_overlap},
             {"notes", lot.notes},
-            {"provenance",
-             {{"version", lot.version},
-              {"time", lot.time},
-              {"platform", lot.platform},
-              {"plugins", digests_json(lot.plugins)},
-              {"notes", lot.settings.notes},
-              {"checksum", ""}}},
+            {"provenance", provenance_json(lot)},
             {"sources", Json::array()}};
   for (const PairFinding& pair : lot.pairs) {
     json["pairs"].push_back({{"first", pair.first},
@@ -155,30 +107,11 @@ Json lot_json(const Lot& lot) {
   return json;
 }
 
-Settings lot_settings_from(const Json& lot) {
-  Settings settings;
-  const std::vector<std::string> words = lot.at("options");
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const auto row = std::ranges::find(settings_table(), words[i],
-                                       [](const Setting& one) { return "--" + one.name; });
-    require_of_lot(row != settings_table().end() && row->get != nullptr &&
-                       (row->type.empty() || i + 1 < words.size()),
-                   "options");
-    row->parse(settings, row->type.empty() ? "" : words[++i]);
-  }
-  return settings;
-}
-
 Lot lot_from(const Json& json, std::size_t results) {
-  const Json& provenance = json.at("provenance");
-  if (provenance.at("checksum") != checksum(json)) fail("it was edited after it was written");
+  check_unedited(json);
   Lot lot;
-  lot.settings = lot_settings_from(json);
-  provenance.at("notes").get_to(lot.settings.notes);
-  provenance.at("version").get_to(lot.version);
-  provenance.at("time").get_to(lot.time);
-  provenance.at("platform").get_to(lot.platform);
-  lot.plugins = digests_from(provenance.at("plugins"));
+  lot.settings = settings_from_options(json);
+  read_provenance(json, lot);
   json.at("related").get_to(lot.related);
   lot.source_rate = chance_from(json.at("source_rate"));
   json.at("approximate").get_to(lot.approximate);
@@ -201,8 +134,8 @@ Lot lot_from(const Json& json, std::size_t results) {
   };
   for (const Json& pair : json.at("pairs")) {
     lot.pairs.push_back({place(pair, "first"), place(pair, "second"),
-                         named<PairFinding::Kind>(kPairKinds, pair.at("kind")), pair.at("evidence"),
-                         chance_from(pair.at("p_value"))});
+                         enum_named<PairFinding::Kind>(kPairKinds, pair.at("kind")),
+                         pair.at("evidence"), chance_from(pair.at("p_value"))});
   }
   for (const Json& relation : json.at("relations")) {
     lot.relations.push_back(

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
 #include <fstream>
 
@@ -134,6 +135,11 @@ void check_nist_folder(const std::string& folder) {
   for (const std::string& path : nist_files_in(folder)) {
     if (!is_ours || !holds_p_values(path)) check_replaceable(path);
   }
+}
+
+bool is_result_file(const std::string& path) {
+  return boost::iends_with(path, ".json") &&
+         start_of_file(path).substr(0, 256).contains("\"bitassay-");
 }
 
 std::vector<std::string> figure_paths_in(const std::string& folder, std::string_view ending) {

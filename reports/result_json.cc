@@ -5,6 +5,7 @@
 #include "bitassay/report.h"
 #include "core/settings/table.h"
 #include "page.h"
+#include "provenance_json.h"
 
 namespace bitassay {
 namespace reports {
@@ -19,28 +20,18 @@ Json list(const Items& items, Convert convert) {
 
 const char* name_of(Method method) { return method == Method::kNist ? "nist" : "corrected"; }
 
-Json file_json(const FileDigest& file) {
-  return {{"path", file.path}, {"size", file.size}, {"sha256", file.sha256}};
-}
-
 Json source_json(const Result& result) {
-  const SourceInfo& info = result.source;
-  constexpr std::array kSupplies{"file", "generator", "stream"};
+  const Json source = source_info_json(result.source);
   const std::string& saved = result.settings.save_bits;
-  Json spec;
-  if (info.spec) {
-    spec = {
-        {"kind", info.spec->kind}, {"paths", info.spec->paths}, {"options", info.spec->options}};
-  }
-  Json json{{"name", info.name},
-            {"read_as", info.read_as},
+  Json json{{"name", source["name"]},
+            {"read_as", source["read_as"]},
             {"sha256", result.parts.empty() ? Json(result.sha256) : Json()},
-            {"supply", kSupplies[int(info.supply)]},
-            {"spec", spec},
-            {"files", list(result.files, file_json)},
+            {"supply", source["supply"]},
+            {"spec", source["spec"]},
+            {"files", digests_json(result.files)},
             {"bits_left_over", result.bits_left_over},
             {"saved_bits", saved.empty() ? Json() : Json(saved)},
-            {"notes", info.notes}};
+            {"notes", result.source.notes}};
   if (result.hashed_bits) json["hashed_bits"] = *result.hashed_bits;
   return json;
 }
@@ -159,7 +150,7 @@ Json result_json(const Result& result) {
       {"provenance",
        {{"time", result.time},
         {"platform", result.platform},
-        {"plugins", list(result.plugins, file_json)},
+        {"plugins", digests_json(result.plugins)},
         {"notes", result.settings.notes},
         {"checksum", ""}}}};
   if (result.lists_batteries) json["batteries"] = list(result.batteries, battery_json);

@@ -5,19 +5,13 @@
 #include "core/base/fail.h"
 #include "core/settings/table.h"
 #include "json.h"
+#include "provenance_json.h"
 
 namespace bitassay::reports {
 namespace {
 
 void require(bool holds, std::string_view what) {
   if (!holds) fail("its {} cannot be right", what);
-}
-
-std::vector<FileDigest> files_from(const Json& json) {
-  std::vector<FileDigest> files;
-  for (const Json& file : json)
-    files.push_back({file.at("path"), count_at(file, "size"), file.at("sha256")});
-  return files;
 }
 
 Summary summary_from(const Json& json, std::uint64_t total) {
@@ -85,16 +79,11 @@ Verdict verdict_from(const Json& json) {
 }
 
 void read_source(const Json& json, Result& result) {
-  SourceInfo& info = result.source;
-  json.at("name").get_to(info.name);
-  json.at("read_as").get_to(info.read_as);
-  json.at("notes").get_to(info.notes);
-  if (json.at("supply") != "generator")
-    info.supply = json["supply"] == "file" ? Supply::kFile : Supply::kStream;
-  if (!json.at("spec").is_null()) info.spec = spec_from(json["spec"]);
+  result.source = source_info_from(json);
+  json.at("notes").get_to(result.source.notes);
   if (!json.at("sha256").is_null()) json["sha256"].get_to(result.sha256);
   if (!json.at("saved_bits").is_null()) json["saved_bits"].get_to(result.settings.save_bits);
-  result.files = files_from(json.at("files"));
+  result.files = digests_from(json.at("files"));
   json.at("bits_left_over").get_to(result.bits_left_over);
   if (json.contains("hashed_bits")) result.hashed_bits = count_at(json, "hashed_bits");
 }
@@ -179,15 +168,11 @@ Settings settings_from(const Json& result) {
   return settings;
 }
 
-SourceSpec spec_from(const Json& spec) {
-  return {.kind = spec.at("kind"), .paths = spec.at("paths"), .options = spec.at("options")};
-}
-
 Result result_from(const Json& json) {
   if (json.at("format") != kResultFormat)
     fail("it holds a result that is not in the format {}", kResultFormat);
   const Json& provenance = json.at("provenance");
-  if (provenance.at("checksum") != checksum(json)) fail("it was edited after it was written");
+  check_unedited(json);
   Result result;
   Settings& settings = result.settings = settings_from(json);
   result.bits = *settings.bits;
@@ -205,7 +190,7 @@ Result result_from(const Json& json) {
   provenance.at("time").get_to(result.time);
   provenance.at("platform").get_to(result.platform);
   provenance.at("notes").get_to(settings.notes);
-  result.plugins = files_from(provenance.at("plugins"));
+  result.plugins = digests_from(provenance.at("plugins"));
   read_source(json.at("source"), result);
   read_evidence(json, result);
   result.verdict = verdict_from(json.at("verdict"));

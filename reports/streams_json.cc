@@ -4,7 +4,7 @@
 #include "core/settings/seeds.h"
 #include "core/settings/table.h"
 #include "json_members.h"
-#include "lot_json.h"
+#include "provenance_json.h"
 
 namespace bitassay {
 
@@ -29,25 +29,18 @@ Json streams_json(const StreamStudy& study) {
             {"approximate", study.approximate},
             {"checks", study.checks},
             {"notes", study.notes},
-            {"provenance",
-             {{"version", study.version},
-              {"time", study.time},
-              {"platform", study.platform},
-              {"plugins", digests_json(study.plugins)},
-              {"notes", study.settings.notes},
-              {"checksum", ""}}}};
+            {"provenance", provenance_json(study)}};
   json["provenance"]["checksum"] = checksum(json);
   return json;
 }
 
 StreamStudy streams_from(const Json& json, std::vector<Result> results) {
-  const Json& provenance = json.at("provenance");
-  if (provenance.at("checksum") != checksum(json)) fail("it was edited after it was written");
+  check_unedited(json);
   StreamStudy study{.source = source_info_from(json.at("source")),
                     .files = digests_from(json.at("source").at("files")),
                     .seeds = parse_seeds(json.at("seeds"), kMaxStreams),
                     .has_row_numbers = json.at("has_row_numbers"),
-                    .settings = lot_settings_from(json),
+                    .settings = settings_from_options(json),
                     .seed_bits = count_at(json, "seed_bits"),
                     .bits_each = count_at(json, "bits_each"),
                     .sha256 = json.at("sha256"),
@@ -56,11 +49,11 @@ StreamStudy streams_from(const Json& json, std::vector<Result> results) {
                     .checks = json.at("checks"),
                     .results = std::move(results),
                     .notes = json.at("notes"),
-                    .version = provenance.at("version"),
-                    .time = provenance.at("time"),
-                    .platform = provenance.at("platform"),
-                    .plugins = digests_from(provenance.at("plugins"))};
-  provenance.at("notes").get_to(study.settings.notes);
+                    .version = "",
+                    .time = "",
+                    .platform = "",
+                    .plugins = {}};
+  read_provenance(json, study);
   if (study.results.size() > 1) fail("it holds more than one run");
   return study;
 }

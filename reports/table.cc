@@ -27,14 +27,15 @@ std::string list_provenance(const Result& result) {
 
 std::string table_line(std::string_view name, std::string_view first, std::string_view second,
                        std::string_view judgement) {
-  return fmt::format("{:<34}{:>10}{:>12}  {}\n", printable(name), first, second, judgement);
+  return fmt::format("{:<34}{:>10}{:>12}  {}\n", printable(name), first, second,
+                     printable(judgement));
 }
 
 std::string list_counts(const BatteryResult& battery, std::span<const reports::Line> lines) {
   const bool has_rule = battery.decision == Decision::kOwnRule;
   const auto format_line = [&](std::string_view name, std::string_view judgement,
                                std::string_view counts) {
-    return fmt::format("{:<28}{:<{}}{}\n", printable(name), judgement, has_rule ? 11 : 0,
+    return fmt::format("{:<28}{:<{}}{}\n", printable(name), printable(judgement), has_rule ? 11 : 0,
                        printable(counts));
   };
   std::string text = "\n" + format_line(battery.title, has_rule ? "Judgement" : "",
@@ -71,7 +72,7 @@ std::string list_tests(const Result& result, const BatteryResult& battery, bool 
 }  // namespace
 
 std::string to_table(const Result& result, bool every_row) {
-  std::string text = reports::headline(result) + "\n";
+  std::string text = printable(reports::headline(result)) + "\n";
   if (const std::string outcomes = reports::outcomes(result); !outcomes.empty())
     text += wrapped(printable(outcomes), "  ");
   text += list_findings(result.verdict);

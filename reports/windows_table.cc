@@ -14,10 +14,10 @@ std::string trial_line(std::string_view name, const WindowTrial& trial) {
   const Verdict& verdict = trial.result.verdict;
   const bool explained = !verdict.passed && !verdict.findings.empty();
   return fmt::format(
-      "{:<9}{:>9}{:>7}  {}{}\n", name,
+      "{:<9}{:>9}{:>7}  {}{}\n", printable(name),
       std::isnan(trial.share_of_ones) ? "-" : fmt::format("{:.3f}%", 100 * trial.share_of_ones),
       fmt::format("{}/{}", verdict.score, verdict.of), verdict.passed ? "Pass" : "Fail",
-      explained ? ": " + verdict.findings[0].symptom : "");
+      explained ? ": " + printable(verdict.findings[0].symptom) : "");
 }
 
 std::string section(std::string_view title, const std::vector<WindowTrial>& trials,
@@ -75,8 +75,8 @@ std::string reports::windows_headline(const WindowSurvey& survey) {
 }
 
 std::string to_table(const WindowSurvey& survey) {
-  std::string text = reports::windows_headline(survey) + "\n";
-  for (const std::string& note : survey.notes) text += wrapped(note, "  ");
+  std::string text = printable(reports::windows_headline(survey)) + "\n";
+  for (const std::string& note : survey.notes) text += wrapped(printable(note), "  ");
   text += fmt::format(
       "\nSource   {}, {}-bit {}\nValues   the first {} searched, the next {} held back\n\n",
       printable(survey.source.name), survey.type.width,

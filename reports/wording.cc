@@ -379,6 +379,13 @@ std::string format_p(double p_value) {
   return p_value < 1e-4 ? fmt::format("{:.1e}", p_value) : fmt::format("{:.4f}", p_value);
 }
 
+std::string few_of(std::span<const std::string> names) {
+  const auto shown = names.first(std::min<std::size_t>(names.size(), 3));
+  const std::size_t more = names.size() - shown.size();
+  return fmt::format("{}{}", fmt::join(shown, ", "),
+                     more > 0 ? fmt::format(" and {} more", more) : "");
+}
+
 std::string row_name(const std::string& test, const std::string& label) {
   return label.empty() ? test : test + " " + label;
 }

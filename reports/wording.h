@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -53,6 +54,8 @@ Pairs provenance(const Result& result);
 std::string command_for(const Result& result);
 
 std::string format_p(double p_value);
+// "a, b, c and 4 more".
+std::string few_of(std::span<const std::string> names);
 
 // "Serial 2", "RandomExcursions x=-4".
 std::string row_name(const std::string& test, const std::string& label);

@@ -26,8 +26,8 @@ struct Verification {
   std::vector<std::string> unchecked = {};  // What this version no longer computes alike.
 };
 
-// Runs a saved result again, and compares. It runs no command and loads no plugin on the file's
-// word.
+// Repeats a saved run, comparison, sweep, test of streams, entropy assessment or device report, and
+// compares the figures. It never runs a command or loads a plugin because the file names it.
 Verification verify(const std::string& result_path, const VerifyOptions& options = {},
                     const Catalog& catalog = Catalog::built_in());
 

@@ -106,11 +106,6 @@ std::vector<EntropyAssessment> assess_entropy(const std::vector<SourceSpec>& sou
 EntropyAssessment assess_entropy(std::span<const std::uint8_t> samples, int width,
                                  const EntropySettings& settings = {});
 
-// As verify(), for a saved assessment.
-bool is_entropy_result(const std::string& path);
-Verification verify_entropy(const std::string& result_path, const VerifyOptions& options = {},
-                            const Catalog& catalog = Catalog::built_in());
-
 std::string to_table(const std::vector<EntropyAssessment>& assessments);
 std::string to_json(const std::vector<EntropyAssessment>& assessments);
 // In the layout of NIST's programs. Both throw unless it is the work of just one of them.

@@ -90,14 +90,8 @@ def _prepare_in_turn(source: Source, shared: Mapping[str, str]) -> tuple[object,
 
 def _if_saved(source: _Given) -> _Given:
     """The result that a .json file holds, if it holds one."""
-    if (
-        isinstance(source, str | os.PathLike)
-        and os.fsdecode(source).lower().endswith(".json")
-        and os.path.isfile(source)
-    ):
-        with open(source, "rb") as file:
-            if b'"bitassay-' in file.read(256):
-                return load(source)
+    if isinstance(source, str | os.PathLike) and _core.is_result_file(os.fsencode(source)):
+        return load(source)
     return source
 
 

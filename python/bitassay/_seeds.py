@@ -1,6 +1,5 @@
 """Seeds, and the functions that make a source from each."""
 
-import re
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
@@ -24,7 +23,7 @@ def prepare_for_seeds(source: Source, shared: Mapping[str, str]) -> tuple[object
     inner, own, state = unwrap(source)
     make: object = inner
     is_fed = is_model(inner, {**shared, **own})
-    is_fixed = is_fed and re.fullmatch("counter|constant(:.*)?", {**shared, **own}.get("input", ""))
+    is_fixed = is_fed and _core.ignores_seed({**shared, **own})
     if is_fixed or not callable(make) or (isinstance(make, Iterable) and not is_fed):
         return prepare_with_options(source, shared)
     if "seed" in own:

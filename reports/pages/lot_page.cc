@@ -202,10 +202,7 @@ Section lot_provenance(const Lot& lot) {
   const std::vector<std::string> options = as_options(lot.settings);
   table.body.push_back(
       {"Options", options.empty() ? "the defaults" : fmt::to_string(fmt::join(options, " "))});
-  for (const FileDigest& plugin : lot.plugins)
-    table.body.push_back({"Plugin", plugin.sha256 + " of " + plugin.path});
-  table.body.push_back(
-      {"Run", fmt::format("{} by bitassay {} on {}", lot.time, lot.version, lot.platform)});
+  add_run_facts(table, lot);
   return {"Settings and provenance", {table}, false};
 }
 

@@ -38,6 +38,13 @@ Drawing draw_test_map(const std::vector<std::string>& labels,
                       const std::function<Result(std::size_t)>& result_at);
 Figure loss_figure(const std::vector<Series>& losses);
 Section provenance_of(Results results);
+// The plugins, time, version and platform of a Result, a Lot or a StreamStudy.
+void add_run_facts(Table& table, const auto& record) {
+  for (const FileDigest& plugin : record.plugins)
+    table.body.push_back({"Plugin", plugin.sha256 + " of " + plugin.path});
+  table.body.push_back(
+      {"Run", record.time + " by bitassay " + record.version + " on " + record.platform});
+}
 std::vector<Suite> suites_of(Results results);
 Table tidy_rows(const std::vector<const Result*>& results);
 

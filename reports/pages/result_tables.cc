@@ -262,12 +262,9 @@ Section provenance_of(Results results) {
                       settings.method == Method::kNist ? "NIST's" : "corrected",
                       settings.rule == Rule::kNist ? "NIST's per-row" : "calibrated", parameters));
     for (const std::string& note : result.notes) facts.emplace_back("Note", note);
-    for (const FileDigest& plugin : result.plugins)
-      facts.emplace_back("Plugin", plugin.sha256 + " of " + plugin.path);
-    facts.emplace_back("Run", fmt::format("{} by bitassay {} on {}", result.time, result.version,
-                                          result.platform));
     Table table{"", {}};
     for (const auto& [heading, value] : facts) table.body.push_back({heading, value});
+    add_run_facts(table, result);
     section.blocks.emplace_back(std::move(table));
     if (const std::string command = command_for(result); !command.empty())
       section.blocks.emplace_back(Command{command});

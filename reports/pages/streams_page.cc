@@ -63,10 +63,7 @@ std::string streams_command(const StreamStudy& study, const SourceSpec& spec) {
   if (study.seed_bits > 0)
     words.insert(words.end(), {"--seed-bits", fmt::to_string(study.seed_bits)});
   words.append_range(as_options(study.settings));
-  for (const FileDigest& plugin : study.plugins)
-    words.insert(words.end(), {"--plugin", plugin.path});
-  std::ranges::transform(words, words.begin(), shell_word);
-  return fmt::to_string(fmt::join(words, " "));
+  return shell_command(std::move(words), study.plugins);
 }
 
 Section streams_provenance(const StreamStudy& study) {
@@ -80,10 +77,7 @@ Section streams_provenance(const StreamStudy& study) {
                                count_of(study.bits_each, "bit"))}}};
   for (const FileDigest& file : study.files)
     table.body.push_back({"File", file.sha256 + " of " + file.path});
-  for (const FileDigest& plugin : study.plugins)
-    table.body.push_back({"Plugin", plugin.sha256 + " of " + plugin.path});
-  table.body.push_back(
-      {"Run", fmt::format("{} by bitassay {} on {}", study.time, study.version, study.platform)});
+  add_run_facts(table, study);
   Section section{"Settings and provenance", {table}, false};
   if (study.source.spec)
     section.blocks.emplace_back(Command{streams_command(study, *study.source.spec)});

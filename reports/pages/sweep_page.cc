@@ -24,11 +24,7 @@ std::string remark_on(const Checkpoint& checkpoint, const Sweep& sweep) {
   const Verdict& verdict = sweep.results[*checkpoint.result].verdict;
   std::vector<std::string> remarks;
   if (checkpoint.regressed) {
-    const auto named =
-        std::span(checkpoint.broken).first(std::min<std::size_t>(checkpoint.broken.size(), 3));
-    const std::size_t more = checkpoint.broken.size() - named.size();
-    remarks.push_back(fmt::format("regression in {}{}", fmt::join(named, ", "),
-                                  more > 0 ? fmt::format(" and {} more", more) : ""));
+    remarks.push_back("regression in " + few_of(checkpoint.broken));
   } else if (!verdict.passed && !verdict.findings.empty()) {
     remarks.push_back(verdict.findings[0].test);
   }

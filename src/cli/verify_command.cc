@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "bitassay/audit.h"
-#include "bitassay/entropy.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "core/base/text.h"
@@ -15,8 +14,6 @@ ExitStatus verify_command(const Arguments& arguments) {
     VerifyOptions options{.threads = settings_from(arguments).threads,
                           .on_progress = bar.callback()};
     if (!arguments.sources.empty()) options.source = source_from(arguments, catalog);
-    if (is_entropy_result(arguments.subject))
-      return verify_entropy(arguments.subject, options, catalog);
     return verify(arguments.subject, options, catalog);
   }();
 

@@ -169,7 +169,7 @@ def test_a_reused_result_is_that_of_the_file_as_it_is_now(bitassay):
     assert bitassay("history", "runs.db", "show", "ck1.bin").out.startswith("FAIL")
     Path("ck/ck1.bin").rename("ck/ck2.bin")
     assert "0 tested now" in bitassay(*STORED, "-o", "a.json", status=1).err
-    bitassay("verify", "a.json")
+    assert "Not checked: the sweep's own verdict" in bitassay("verify", "a.json").out
     checkpoints("g", first=2)
     assert "ck/ck2.bin: source.sha256" in bitassay("verify", "a.json", status=1).out
     Path("ck/ck3.bin").symlink_to("gone")

@@ -163,3 +163,35 @@ def test_selftest(bitassay):
     ]
     assert "p-values equal: baseline" in out
     assert out.splitlines()[-1].startswith("PASS")
+
+
+@pytest.fixture
+def device(bitassay, data):
+    """A run of data.bin and an entropy assessment of noise.bin, joined in device.json."""
+    Path("noise.bin").write_bytes(data[:2000])
+    bitassay("run", "data.bin", *SMALL, "-o", "run.json", status=(0, 1))
+    bitassay("entropy", "noise.bin", "--format", "u8", "-o", "entropy.json")
+    bitassay("report", "run.json", "entropy.json", "-o", "device.json")
+
+
+def test_both_parts_of_a_device_report_are_verified(bitassay, data, device):
+    out = bitassay("verify", "device.json").out
+    assert out.startswith("VERIFIED") and "data.bin and noise.bin" in out
+    assert "--source" in bitassay.refusal("verify", "device.json", "--source", "data.bin")
+    Path("noise.bin").write_bytes(data[1:2001])
+    out = bitassay("verify", "device.json", status=1).out
+    assert "entropy: sha256 of noise.bin" in out and "run: " not in out
+    Path("data.bin").write_bytes(data[::-1])
+    assert "run: source.sha256" in bitassay("verify", "device.json", status=1).out
+
+
+def test_an_edited_verdict_of_a_device_report_is_named(bitassay, device):
+    report = json.loads(Path("device.json").read_text())
+    Path("device.json").write_text(json.dumps(report | {"passed": not report["passed"]}))
+    assert "- passed: the result says" in bitassay("verify", "device.json", status=1).out
+
+
+@pytest.mark.parametrize("words", ["compare", "compare pcg64", "run", "diagnose", "entropy"])
+def test_a_result_file_given_as_a_source_is_pointed_to_report(bitassay, words):
+    refusal = bitassay.refusal(*words.split(), Path(__file__).parent / "result-1.json")
+    assert "is a result file" in refusal and "bitassay report" in refusal

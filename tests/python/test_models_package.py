@@ -47,6 +47,13 @@ def test_a_function_is_fed_as_an_onnx_model_is_and_has_a_control():
         package.run(lambda x: x, input="normal")
 
 
+@pytest.mark.parametrize(("fed", "runs"), [("uniform", 3), ("counter", 1), ("pcg32:seed=9", 1)])
+def test_a_model_whose_input_no_seed_changes_is_run_once(fed, runs):
+    model = package.source(lambda x: x, **FED | {"input": fed}, name="model")
+    passes = package.compare(model, "pcg64", seeds=3, **SMALL).passes
+    assert [of for _, of in passes.values()] == [runs, 3]
+
+
 def test_state_is_carried_from_call_to_call():
     def model(x, count):
         return np.full(x.shape, count, np.uint8), count + 1

@@ -10,9 +10,22 @@
 #include "core/settings/seeds.h"
 #include "core/settings/table.h"
 #include "engine/catalog/lineage.h"
+#include "replacing.h"
 
 namespace bitassay::request {
 namespace {
+
+// The readers would take it for a table of numbers, and ask which column to test.
+void refuse_result_files(const SourceSpec& spec) {
+  if (spec.kind != "file" || spec.options.contains("format")) return;
+  for (const std::string& path : spec.paths) {
+    if (!reports::is_result_file(path)) continue;
+    fail(
+        "{} is a result file, not bits to test; `bitassay report` shows results or sets them side "
+        "by side, and `bitassay verify` runs one again",
+        path);
+  }
+}
 
 // A file of floats cannot be opened without a window. A pipe cannot be looked at twice.
 bool gives_integers(const SourceSpec& spec, const Catalog& catalog) {
@@ -76,6 +89,7 @@ SourceSpec source_from(const Arguments& arguments, const Catalog& catalog) {
     spec.paths.push_back(next.paths[0]);
   }
   spec.options.insert(arguments.reading.begin(), arguments.reading.end());
+  refuse_result_files(spec);
   return spec;
 }
 
@@ -92,6 +106,7 @@ void add_reading_options(SourceSpec& spec, const Arguments& arguments, bool is_a
     if (takes_all || option.first == "window" || option.first == "bit-order")
       spec.options.insert(option);
   }
+  refuse_result_files(spec);
 }
 
 void add_shared_options(SourceSpec& spec, const Arguments& arguments, const Catalog& catalog,

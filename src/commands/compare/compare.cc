@@ -163,9 +163,11 @@ void for_each_place(std::span<const std::size_t> places, int threads,
   if (!failures.empty()) std::rethrow_exception(failures.begin()->second);
 }
 
+}  // namespace
+
 // Each source is tested as `run` would test it, so one short capture takes nothing from the rest.
-Comparison compare_lot(const std::vector<LazySource>& sources, const Settings& settings,
-                       const Catalog& catalog, lots::Inspector& inspector) {
+Comparison lots::inspect_each(const std::vector<LazySource>& sources, const Settings& settings,
+                              const Catalog& catalog, Inspector& inspector) {
   const int threads = engine::affordable_threads(settings.threads, kMemoryForSmallSource);
   std::vector<std::size_t> reusable;
   std::vector<std::size_t> live;
@@ -212,13 +214,6 @@ Comparison compare_lot(const std::vector<LazySource>& sources, const Settings& s
   return inspector.conclude();
 }
 
-}  // namespace
-
-Comparison lots::inspect_each(const std::vector<LazySource>& sources, const Settings& settings,
-                              const Catalog& catalog, Inspector& inspector) {
-  return compare_lot(sources, settings, catalog, inspector);
-}
-
 // A plugin's generator, or the caller's own, may keep its state outside the source.
 LazySource lazy_source(SourceSpec spec, const Catalog& catalog) {
   // A file that is missing counts, so that it is refused early.
@@ -240,7 +235,8 @@ Comparison compare(const std::vector<LazySource>& sources, Settings settings,
          with_commas(sources.size()), sources.empty() ? "" : "; split them into several lots");
   }
   lots::Inspector inspector(sources.size(), settings, catalog, related);
-  if (sources.size() > kMaxSideBySide) return compare_lot(sources, settings, catalog, inspector);
+  if (sources.size() > kMaxSideBySide)
+    return lots::inspect_each(sources, settings, catalog, inspector);
   return compare_side_by_side(sources, std::move(settings), catalog, inspector);
 }
 

@@ -22,19 +22,17 @@ SketchSize::SketchSize(std::size_t sources)
       anchors(std::min(kMostAnchors, kAnchorsInAll / sources)) {}
 
 SketchingSource::SketchingSource(Source& inner, SketchSize size, bool may_stop_early)
-    : inner_(inner),
+    : Tap(inner),
       size_(size),
       searches_start_only_(may_stop_early && inner.info.supply != Supply::kFile),
-      sampler_(size.anchors, kShortestOverlap) {
-  info = inner.info;
-}
+      sampler_(size.anchors, kShortestOverlap) {}
 
 std::uint64_t SketchingSource::read(std::span<std::uint8_t> out) {
-  const std::uint64_t bits = inner_.read(out);
-  if (info.notes != inner_.info.notes) info.notes = inner_.info.notes;
-  if (info.read_as != inner_.info.read_as) info.read_as = inner_.info.read_as;
+  const std::uint64_t bits = inner().read(out);
+  if (info.notes != inner().info.notes) info.notes = inner().info.notes;
+  if (info.read_as != inner().info.read_as) info.read_as = inner().info.read_as;
   for (std::size_t i = 0; i < info.parts.size(); ++i) {
-    if (!info.parts[i].size) info.parts[i].size = inner_.info.parts[i].size;
+    if (!info.parts[i].size) info.parts[i].size = inner().info.parts[i].size;
   }
   const std::uint64_t wanted = searches_start_only_ ? kLongestStart : size_.start_bits;
   const std::uint64_t kept = std::min(bits, wanted - start_bits_);

@@ -5,6 +5,7 @@
 
 #include "bitassay/source.h"
 #include "commands/compare/anchors.h"
+#include "commands/tap.h"
 
 // What the pair checks keep of each source. It holds tested bits, so it never leaves memory.
 namespace bitassay::lots {
@@ -25,22 +26,17 @@ struct Sketch {
 };
 
 // Passes a source's bits on, and sketches them as they go by.
-class SketchingSource final : public Source {
+class SketchingSource final : public Tap {
  public:
   // If a battery may stop before its extent, how far the engine reads ahead depends on the threads.
   // Of a stream or a generator only the start is then searched, so that the sketch does not.
   SketchingSource(Source& inner, SketchSize size, bool may_stop_early);
 
   std::uint64_t read(std::span<std::uint8_t> out) override;
-  [[nodiscard]] std::vector<FileDigest> files() const override { return inner_.files(); }
-  const ValueSample* keep_values(std::size_t count) override { return inner_.keep_values(count); }
-  [[nodiscard]] const Law* law() const override { return inner_.law(); }
-  void watch(const ValueWatcher& watcher) override { inner_.watch(watcher); }
 
   Sketch finish(std::uint64_t tested_bits);
 
  private:
-  Source& inner_;
   SketchSize size_;
   bool searches_start_only_;
   std::vector<std::uint8_t> start_;

@@ -6,11 +6,11 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 
+#include "commands/cut_bits.h"
 #include "commands/entropy/sample_bytes.h"
 #include "core/base/fail.h"
 #include "core/base/sha256.h"
 #include "core/base/text.h"
-#include "core/bits/adapter.h"
 #include "core/bits/window.h"
 #include "core/bits/words.h"
 #include "engine/catalog/open.h"
@@ -21,30 +21,6 @@ namespace bitassay {
 namespace {
 
 constexpr int kWidestSample = 8;
-
-// Cuts bits into values. Those too few for a last value are dropped.
-class CutBits final : public Adapter<ValueSource, Source> {
- public:
-  CutBits(std::unique_ptr<Source> bits, int width) : Adapter(std::move(bits)) {
-    type.width = width;
-    if (info.size) *info.size /= width;
-  }
-
-  // Only the last read may ask for a count that is no multiple of 8.
-  std::uint64_t read(std::span<std::uint64_t> out) override {
-    bytes_.resize(divide_up(out.size() * type.width, 8));
-    bits_.assign(bytes_, 0, inner().read(bytes_));
-    const BitView bits = bits_.view();
-    const std::uint64_t count = std::min(out.size(), bits.size() / type.width);
-    for (std::uint64_t i = 0; i < count; ++i)
-      out[i] = bits.word_at(i * type.width) >> (64 - type.width);
-    return count;
-  }
-
- private:
-  std::vector<std::uint8_t> bytes_;
-  BitVector bits_;
-};
 
 struct SampleStream {
   std::unique_ptr<ValueSource> values;

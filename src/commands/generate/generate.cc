@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "bitassay/bits.h"
 #include "bitassay/formats.h"
+#include "commands/cut_bits.h"
 #include "commands/generate/encode.h"
 #include "core/base/fail.h"
 #include "core/bits/window.h"
@@ -33,30 +33,6 @@ void write_bits(Source& source, std::uint64_t bits, Encoding encoding, const Wri
     if (bits != kEndless) bits -= piece;
   }
 }
-
-// The bits, cut into integers again, so that any format holds the bits that a run would test.
-class Recut final : public ValueSource {
- public:
-  Recut(std::unique_ptr<Source> source, int width) : source_(std::move(source)) {
-    type.width = width;
-  }
-
-  // Every read but the last must be of a multiple of 8 values.
-  std::uint64_t read(std::span<std::uint64_t> out) override {
-    const std::uint64_t width = type.width;
-    bytes_.resize(divide_up(out.size() * width, 8));
-    if (source_->read(bytes_) < out.size() * width) fail_at_end();
-    bits_.assign(bytes_, 0, out.size() * width);
-    const BitView view = bits_.view();
-    for (std::size_t i = 0; i < out.size(); ++i) out[i] = view.word_at(i * width) >> (64 - width);
-    return out.size();
-  }
-
- private:
-  std::unique_ptr<Source> source_;
-  std::vector<std::uint8_t> bytes_;
-  BitVector bits_;
-};
 
 void write_values(ValueSource& source, std::uint64_t count, Format format, const Write& write) {
   if (format.encoding == Encoding::kNpy)
@@ -126,7 +102,9 @@ void generate(SourceSpec generator, const Format& format, Amount amount, const W
   if (!keeps_floats && !keeps_range) {
     if (encoding == Encoding::kRaw) width = format.width;
     if (encoding == Encoding::kDieharder) width = 32;  // All that dieharder reads of a value.
-    values = std::make_unique<Recut>(apply_window(std::move(values), window), width);
+    // The bits are cut into integers again, so that any format holds the bits that a run would
+    // test.
+    values = std::make_unique<CutBits>(apply_window(std::move(values), window), width);
   }
   write_values(*values,
                amount.bits ? divide_up(*amount.bits, width) : amount.values.value_or(kEndless),

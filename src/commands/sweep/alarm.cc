@@ -12,10 +12,13 @@
 #include "core/base/fail.h"
 #include "core/base/text.h"
 #include "core/stats/gate.h"
+#include "wording.h"
 
 namespace bitassay {
 namespace history {
 namespace {
+
+using reports::few_of;
 
 // The tests in which a failing result is worse than the baseline, at this level. Against one that
 // passed, each finding is a change. Against one that failed, the counts must differ.
@@ -39,14 +42,6 @@ std::vector<std::string> broken_tests(const Result& result, const Result* baseli
     if (difference.worse == 1) add(difference.test);
   }
   return tests;
-}
-
-// "a, b, c and 4 more".
-std::string few_of(std::span<const std::string> names) {
-  const auto shown = names.first(std::min<std::size_t>(names.size(), 3));
-  const std::size_t more = names.size() - shown.size();
-  return fmt::format("{}{}", fmt::join(shown, ", "),
-                     more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
 class Alarm {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "commands/tap.h"
 #include "core/stats/distributions.h"
 
 namespace bitassay::history {
@@ -27,27 +28,20 @@ double missing_entropy(std::span<const std::uint32_t> counts) {
 }
 
 // Passes a source's bits on, and keeps the first of them.
-class StartKeeper final : public Source {
+class StartKeeper final : public Tap {
  public:
-  explicit StartKeeper(Source& inner) : inner_(inner) { info = inner.info; }
+  using Tap::Tap;
 
   std::uint64_t read(std::span<std::uint8_t> out) override {
-    const std::uint64_t bits = inner_.read(out);
-    info.notes = inner_.info.notes;
-    info.read_as = inner_.info.read_as;
-    if (bits < 8 * out.size()) info.parts = inner_.info.parts;
+    const std::uint64_t bits = inner().read(out);
+    info.notes = inner().info.notes;
+    info.read_as = inner().info.read_as;
+    if (bits < 8 * out.size()) info.parts = inner().info.parts;
     start.append_range(out.first(std::min<std::uint64_t>(bits / 8, kMeasuredBytes - start.size())));
     return bits;
   }
-  [[nodiscard]] std::vector<FileDigest> files() const override { return inner_.files(); }
-  const ValueSample* keep_values(std::size_t count) override { return inner_.keep_values(count); }
-  [[nodiscard]] const Law* law() const override { return inner_.law(); }
-  void watch(const ValueWatcher& watcher) override { inner_.watch(watcher); }
 
   std::vector<std::uint8_t> start;
-
- private:
-  Source& inner_;
 };
 
 }  // namespace
