@@ -23,7 +23,7 @@ Json datum_json(const Datum& datum) {
   return json;
 }
 
-// What a passing row would have said, and where, could give bits of the input away.
+// A passing row's symptom and place are left out, since they could reveal bits of the input.
 Json evidence_json(const Evidence& row) {
   Json json{{"test", row.test},
             {"label", row.label},

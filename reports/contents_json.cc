@@ -55,8 +55,8 @@ constexpr const char* kComparisonFormat = "bitassay-comparison/1";
 constexpr const char* kDiagnosisFormat = "bitassay-diagnosis/1";
 constexpr const char* kRnsReportFormat = "bitassay-rns-report/1";
 
-// Results, with what the command that made them adds. A result takes ten times the memory as a
-// document that it takes as text, so only one is a document at a time.
+// Results, with what the command that made them adds. A result takes ten times as much memory
+// parsed as it does as text, so they are converted one at a time.
 void print_comparison(const char* key, Json details, std::ranges::input_range auto&& results,
                       const reports::WritePiece& write) {
   Json document{{"format", kComparisonFormat}};
@@ -327,7 +327,8 @@ Contents parse_report(std::string_view json, const std::string& name) {
     const Json parsed = reports::parse(json, name, repeated_keys, [&](const Json& result) {
       if (repeated_keys.empty()) results.push_back(reports::result_from(result));
     });
-    if (!repeated_keys.empty()) fail("an edit has put '{}' there twice", repeated_keys[0]);
+    if (!repeated_keys.empty())
+      fail("the key '{}' appears twice, so it was edited", repeated_keys[0]);
     if (auto contents = contents_from(parsed, std::move(results))) return std::move(*contents);
   } catch (const Json::exception& error) {
     fail("{} is not a whole result file: {}; give a .json file that -o wrote", name, error.what());

@@ -138,8 +138,7 @@ void check_fits_nist_json(const EntropySettings& settings, std::size_t sources) 
   if (programs != 1 || settings.track == EntropySettings::Track::kBoth) {
     fail(
         "NIST's JSON holds the work of one of its programs: one source on one track, a restart "
-        "test, "
-        "or a conditioner; ask for them one at a time");
+        "test, or a conditioner; ask for them one at a time");
   }
 }
 

@@ -26,15 +26,15 @@ struct Line {
 
 std::vector<Line> lines_of(const Result& result, const BatteryResult& battery,
                            bool every_row = false);
-// Those of all tallied batteries, without any that have no row.
+// The lines of all tallied batteries, without any that have no row.
 std::vector<Line> tallied_lines(const Result& result);
-// With a line for each test, of all batteries.
+// One line for each test, of all batteries.
 std::vector<Line> tests_of(const Result& result);
 
 Tone tone_of(const Row& row, const Result& result);
 Tone tone_of(const Evidence& row, const BatteryResult& battery, const Result& result);
 
-// Those that fail a tallied battery but belong to no one row, such as a pooled sum's.
+// The findings that fail a tallied battery but belong to no one row, such as a pooled sum's.
 std::vector<const Finding*> findings_without_rows(const Result& result,
                                                   const BatteryResult& battery);
 
@@ -44,7 +44,7 @@ std::string heading_of(const BatteryResult& battery);
 inline constexpr const char* kJoiningRule =
     "A test with more than two rows is one line: its pass rate is over all its rows, its "
     "uniformity counts the rows whose p-values are uniform, and its judgement is its worst row's. "
-    "Marked is NIST's per-row rule, which chance alone often meets; only Fail counts in the "
-    "verdict.";
+    "Marked means that a row is outside NIST's limits, as often happens by chance; only Fail "
+    "counts in the verdict.";
 
 }  // namespace bitassay::reports

@@ -93,8 +93,8 @@ struct Page {
   Tone tone = Tone::kPlain;
   std::vector<Section> sections = {};  // The first explains the headline.
   std::function<std::vector<Suite>()> suites = nullptr;
-  std::function<Table()> tidy = nullptr;                              // An observation a line.
-  std::string heading = {};                                           // The user's title.
+  std::function<Table()> tidy = nullptr;  // The CSV table, with one observation in each line.
+  std::string heading = {};               // The user's title.
   std::vector<std::pair<std::string, std::string>> particulars = {};  // They stand at the top.
 };
 

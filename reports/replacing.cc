@@ -124,7 +124,8 @@ bool holds_p_values(const std::filesystem::path& path) {
 void check_replaceable(const std::string& path) {
   if (!OutputFile::would_replace(path) || is_report(path)) return;
   fail(
-      "'{}' is there already, and is no report of bitassay's; choose another path, or give --force "
+      "'{}' is there already, and is not a report of bitassay's; choose another path, or give "
+      "--force "
       "to replace it",
       path);
 }

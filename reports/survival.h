@@ -15,7 +15,8 @@ struct Standing {
   std::string battery;
   std::uint64_t bits = 0;  // Those read when it failed or ended.
   bool failed = false;
-  // One more than the sources that came further. Empty for a pass on less than another failed at.
+  // One more than the number of sources that came further. Empty for a source that passed, but on
+  // less data than it took another to fail.
   std::optional<std::size_t> rank = std::nullopt;
 
   // "no failure up to 256 MiB" or "fails within 4 MiB".

@@ -34,8 +34,8 @@ std::string explain_marks(const Result& result) {
     return opening + "; the verdict allows for that.";
   }
   return opening +
-         "; related rows are marked together and the standard's approximations add more at some "
-         "sizes, and the verdict allows for both.";
+         "; related rows tend to be marked together, and at some sizes the standard's "
+         "approximations mark more. The verdict allows for both.";
 }
 
 // The titles of the batteries that `is_meant` picks, as "A, B and C".
@@ -167,7 +167,17 @@ std::string describe_chance_failures(const Result& result) {
   return titles.empty() ? "" : fmt::format(" Chance alone can explain the figures of {}.", titles);
 }
 
-// Where a standard's rule has a say.
+// The verdict's p-value is adjusted for all the rows, so a good source's is usually 1. Beside a
+// pass that would read like a result that is too good, so it is put into words.
+std::string describe_evidence(const Verdict& verdict) {
+  if (verdict.p_value < 1e-300) return "p < 1e-300,";
+  if (!verdict.passed) return fmt::format("p = {:.2g},", verdict.p_value);
+  if (verdict.p_value >= 0.995) return "nothing came near the limit;";
+  return fmt::format("p = {:.2g}, where {:.3g} or less fails;", verdict.p_value,
+                     verdict.false_alarm_rate);
+}
+
+// For a run in which some battery is decided by its standard's own rule.
 std::string ruled_headline(const Result& result) {
   const auto judged = std::ranges::count_if(result.batteries, was_judged);
   const BatteryResult& first = *std::ranges::find_if(result.batteries, was_ruled);
@@ -237,10 +247,9 @@ std::string headline(const Result& result) {
     if (verdict.marked_rows > 0) line = "FAIL: " + count_of(verdict.marked_rows, "row") + " marked";
     line += fmt::format(" ({})", describe_nist_rule(verdict.false_alarm_rate));
   } else {
-    line += fmt::format(
-        " (p {}, false-alarm rate {} {})",
-        verdict.p_value < 1e-300 ? "< 1e-300" : fmt::format("= {:.2g}", verdict.p_value),
-        verdict.approximate ? "approximately" : "at most", percent(verdict.false_alarm_rate));
+    line += fmt::format(" ({} false-alarm rate {} {})", describe_evidence(verdict),
+                        verdict.approximate ? "approximately" : "at most",
+                        percent(verdict.false_alarm_rate));
   }
   return line + omissions(result);
 }
@@ -288,10 +297,10 @@ std::string describe_control(const Result& control, bool passed) {
   if (!has_verdict(control))
     return fmt::format("Control: {} has its figures in the report.", input);
   const Verdict& verdict = control.verdict;
-  return fmt::format("Control: {} {} with {} of {} on {}{}.", input,
-                     verdict.passed ? "passes" : "fails", verdict.score, verdict.of,
-                     describe_sizes(control),
-                     verdict.passed && passed ? ", so a pass may be the input's merit" : "");
+  return fmt::format(
+      "Control: {} {} with {} of {} on {}{}.", input, verdict.passed ? "passes" : "fails",
+      verdict.score, verdict.of, describe_sizes(control),
+      verdict.passed && passed ? ", so the pass may be due to the input and not the model" : "");
 }
 
 std::string describe_sizes(const Result& result) {
@@ -319,7 +328,8 @@ std::string describe_sizes(const Result& result) {
 
 std::string describe_score(const Result& result) {
   return fmt::format(
-      "Score {}/{}: tests with no row marked by NIST's rule, on {} p-values at alpha {}",
+      "Score {}/{}: the tests with no row marked (outside NIST's limits), on {} p-values at alpha "
+      "{}",
       result.verdict.score, result.verdict.of,
       result.settings.method == Method::kNist ? "NIST's" : "corrected", result.settings.alpha);
 }

@@ -31,7 +31,7 @@ std::string windows_headline(const WindowSurvey& survey);
 // What else a reader needs to weigh the verdict.
 std::vector<std::string> caveats(const Result& result);
 
-// That a pass says little, if it does.
+// A warning if the run passed on too few sequences to say much.
 std::vector<std::string> size_caveat(const Result& result);
 
 // How a model's input fared, and what that means for a model that has `passed`.

@@ -115,7 +115,7 @@ struct Battery {
   double share = 0;
   bool takes_span = false;  // Settings::span is its extent.
   std::string advice = {};  // A pass without it offers this as the next step.
-  // It watches the values behind the bits. By default it runs only if the source has a law.
+  // It watches the values behind the bits. By default it runs only if their distribution is stated.
   bool reads_values = false;
 };
 

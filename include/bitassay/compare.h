@@ -14,9 +14,9 @@
 namespace bitassay {
 
 inline constexpr std::size_t kMaxCompared = 10'000;
-// So many sources are cut to one size, timed, and shown side by side.
+// Up to this many sources are cut to one size, timed, and shown side by side.
 inline constexpr std::size_t kMaxSideBySide = 8;
-// So many results are kept whole: every source's, or in a larger lot the first that fail.
+// Up to this many results are kept whole: every source's, or in a larger lot the first that fail.
 inline constexpr std::size_t kMaxKeptResults = 64;
 
 // On one thread.

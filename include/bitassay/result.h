@@ -30,7 +30,7 @@ struct Summary {
   bool operator==(const Summary&) const = default;
 };
 
-// What a row keeps of its sequences. It adds up to the same in any order.
+// What a row keeps of its sequences. Tallies merge to the same total in any order.
 struct Tally {
   std::uint64_t total = 0;  // The sequences to which the row applied.
   Summary nist;
@@ -48,7 +48,7 @@ struct Tally {
   }
 };
 
-// NIST's per-row rule.
+// NIST's per-row rule: whether a row's pass rate or uniformity is outside the standard's limits.
 struct Mark {
   std::optional<double> uniformity;  // From 55 sequences up.
   bool bad_proportion = false;
@@ -79,11 +79,11 @@ struct PooledSum {
   std::uint64_t trials = 0;
 };
 
-// Only in stored results from before the health checks: a sample of the input's 16-byte windows.
+// Only in stored results from before the health checks: a sample of the input's 16-byte blocks.
 struct Replay {
   std::uint64_t windows = 0;
   std::uint64_t sampled = 0;
-  std::uint64_t repeated = 0;       // Sampled windows that occur more than once.
+  std::uint64_t repeated = 0;       // Sampled blocks that occur more than once.
   std::uint64_t repeats = 0;        // Their occurrences after the first.
   std::uint64_t first_offset = 0;   // In bytes: where the earliest repeat's original is,
   std::uint64_t repeat_offset = 0;  // and where it comes again.
@@ -94,7 +94,7 @@ struct Finding {
   std::string label;
   std::string symptom;   // What is wrong, in the user's terms.
   std::string evidence;  // The counts behind that.
-  double p_value = 0;    // Allowing for everything else that the run looked at.
+  double p_value = 0;    // Adjusted for the number of rows in the run.
   std::optional<std::uint64_t> bit_offset = std::nullopt;  // Where the fault is, if it has a place.
 };
 
@@ -131,7 +131,7 @@ using Datum = std::variant<std::int64_t, double, std::vector<std::int64_t>, std:
 struct Evidence {
   std::string test;
   std::string label = {};
-  double p_value = 1;        // It need only never be too small.
+  double p_value = 1;        // It may be conservative: too large, but never too small.
   double log_p = 0;          // Its ln, if known, to order those that underflow.
   std::string symptom = {};  // What it means if the row fails, in the user's terms.
   std::string counts = {};   // What was seen, in words. Under a rule, beside its threshold.

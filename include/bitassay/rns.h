@@ -24,7 +24,7 @@ struct RnsRecipe {
 struct RnsSettings {
   std::string folder;
   RnsRecipe recipe = {};
-  std::uint64_t volleys = 25;
+  std::uint64_t volleys = 25;  // Further train/test splits to fit and score.
   unsigned threads = 0;
   std::function<void(const TrainingProgress&)> on_progress = nullptr;
 };

@@ -19,7 +19,7 @@ bool tests_sequences(const Settings& settings, const Catalog& catalog = Catalog:
 Result run(Source& source, const Settings& settings = {},
            const Catalog& catalog = Catalog::built_in());
 
-// If the result is a learned generator's, tests its input too, on a share of the bits, and keeps
+// If the result is a learned generator's, tests its input too, on fewer bits, and keeps
 // that as `result.control`. Of `settings` it uses the threads and `on_progress`. `model` says how a
 // model was fed that the catalog did not open.
 void add_control(Result& result, const Settings& settings = {},

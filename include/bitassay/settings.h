@@ -72,7 +72,8 @@ struct Settings {
   std::optional<bool> picture = std::nullopt;
   bool show_command = false;  // Keeps an exec: command's arguments in the result.
   bool force = false;         // Lets save_bits replace a file.
-  // Stands in for the default of `sequences`. Unlike that, it leaves a file's tail to be read.
+  // Replaces the default number of sequences. Unlike `sequences`, it lets the health checks read
+  // the rest of a file.
   std::optional<std::uint64_t> default_sequences = std::nullopt;
   // The rest is for the extended battery. It ends with its result so far after `seconds`, or when
   // `should_stop` returns true. That is asked between blocks, once no other battery is reading.

@@ -79,12 +79,12 @@ class Stream {
   virtual std::uint64_t read(std::span<T> out) = 0;
   // The files behind it, once it has been read to its end.
   [[nodiscard]] virtual std::vector<FileDigest> files() const { return {}; }
-  // Before the first read: has up to `count` of the values behind the bits kept as they are read.
-  // Null, or left empty, where there are none.
+  // Call it before the first read. It keeps up to `count` of the values behind the bits as they are
+  // read. The result is null, or stays empty, for a source that has no values.
   virtual const ValueSample* keep_values(std::size_t /*count*/) { return nullptr; }
-  // The law that was stated for the values behind the bits, or null.
+  // The distribution that was stated for the values behind the bits, or null.
   [[nodiscard]] virtual const Law* law() const { return nullptr; }
-  // If there is a law, has those values shown to `watcher` as they are read. Null ends that.
+  // If there is one, passes those values to `watcher` as they are read. A null watcher ends that.
   virtual void watch(const ValueWatcher& /*watcher*/) {}
 
   SourceInfo info;
@@ -114,8 +114,8 @@ class ValueSource : public Stream<std::uint64_t> {
 // The values as bits. The options are `window` and `bit-order`, as on the command line.
 std::unique_ptr<Source> bits_of(std::unique_ptr<ValueSource> values, KeyValues options = {});
 
-// Unbiased bits from values that are meant to follow a law, which run() then tests too. Integers
-// are the outcomes' numbers, from 0.
+// Unbiased bits from values that are meant to follow a distribution, which run() then tests too.
+// Integers are the outcomes' numbers, from 0.
 std::unique_ptr<Source> bits_under(Law law, std::unique_ptr<ValueSource> values);
 
 // Bytes in memory, which must outlive the source.

@@ -23,7 +23,7 @@ struct StreamFamily {
   std::function<std::unique_ptr<Source>(std::uint64_t seed)> open;
   std::vector<std::uint64_t> seeds = {};  // Default: 1 to 1,000.
   bool is_concurrent = false;             // Several threads may open and read them at once.
-  std::size_t most_open = 1;              // So many may stay open, for a span past 256 MiB.
+  std::size_t most_open = 1;  // How many may stay open at once, for a span past 256 MiB.
 
   // For rows, which are opened once each and in order.
   bool are_rows = false;
@@ -94,7 +94,7 @@ struct StreamStudy {
 };
 
 // Settings::span is the bits of all streams together. Settings::tests run on them interleaved, and
-// by default are the battery for weak generators. Throws Error if it cannot judge.
+// by default are the extended battery. Throws Error if it cannot judge.
 StreamStudy test_streams(StreamFamily family, const Settings& settings = {},
                          const StreamOptions& options = {},
                          const Catalog& catalog = Catalog::built_in());

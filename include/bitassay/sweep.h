@@ -31,7 +31,7 @@ struct Checkpoint {
   std::function<std::vector<Row>()> packed_rows = nullptr;
 };
 
-// What raises the alarm. docs/sweep.md has the rule.
+// Which regressions fail a sweep. docs/sweep.md has the rule.
 struct Gate {
   std::string baseline = {};  // Default: the last checkpoint that passed.
   bool any = false;           // Every regression counts, and not only a newest checkpoint's.
@@ -75,7 +75,7 @@ struct Sweep {
   std::optional<std::size_t> last_passing;
   std::optional<std::size_t> best;
   std::vector<Result> confirmations;      // The best, on fresh seeds.
-  std::optional<std::size_t> closest;     // To random, while there is no best.
+  std::optional<std::size_t> closest;     // The nearest to random, while none passes.
   std::shared_ptr<const Result> control;  // The run of the models' input.
 
   // For a checkpoint that has a result.

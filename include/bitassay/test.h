@@ -64,7 +64,7 @@ struct PValue {
 struct Tolerance {
   double grain = 0.01;  // Bounds |P(p < t) - t|.
   double skew = 0.02;   // How much heavier than its approximation the statistic's tail may be.
-  double floor = 0;     // A chance allowed on top at every cut, however far out.
+  double floor = 0;     // Added to P(p < t) for every t, however small.
   bool calibrated = false;
 };
 

@@ -40,7 +40,7 @@ struct WganSettings {
   std::uint64_t iterations = 20'000;
   std::uint64_t sequences =
       kDefaultSequences;  // In the closing report. Validation is scaled to it.
-  bool tunes = true;      // Whether best.onnx may be more than one checkpoint as it was.
+  bool tunes = true;      // Whether best.onnx may average checkpoints, and rescale their output.
   unsigned threads = 0;
   std::function<void(const TrainingProgress&)> on_progress = nullptr;
 };

@@ -68,7 +68,7 @@ def _named(sources: tuple[_Given | Mapping[str, _Given], ...]) -> list[tuple[_Gi
 
 def _with_name(source: _Given, name: str | None) -> Source:
     if isinstance(source, Report):
-        raise TypeError("a result is no source; only compare() takes results")
+        raise TypeError("a result is not a source; only compare() takes results")
     return source if name is None else WithOptions(source, {"name": name})
 
 
@@ -110,7 +110,7 @@ def _run_together(
 
 @lists_options(SOURCE)
 def source(source: Source, *, state: object = None, **options: Value) -> Source:
-    """The source with options of its own, which come before those of the call that takes it.
+    """Gives a source options of its own, which override those of the call that takes it.
 
     `state` is the first value of a model's arguments after its input.
     """
@@ -119,7 +119,7 @@ def source(source: Source, *, state: object = None, **options: Value) -> Source:
 
 @lists_options(RUN)
 def run(source: Source, *, force: bool = False, state: object = None, **options: Value) -> Result:
-    """Runs the battery. Raises Error if it cannot judge. `state` is as for source()."""
+    """Tests one source. Raises Error if it cannot be judged. `state` is as for source()."""
     arguments = arguments_from(options, RUN)
     arguments.force = force
     prepared = prepare_with_options(_with_name(source, None), reading_from(options, RUN), state)
@@ -149,7 +149,7 @@ def compare(*sources: _Given | Mapping[str, _Given], **options: Value) -> Compar
     for one, _ in named:
         if isinstance(one, Report) and not isinstance(one, Result | Comparison):
             raise Error(
-                f"compare takes runs and comparisons, and no {type(one).__name__}; leave it out"
+                f"compare takes runs and comparisons, not a {type(one).__name__}; leave it out"
             )
     saved = Comparison(
         _core.side_by_side([(one._outcome, name) for one, name in named if isinstance(one, Report)])
@@ -164,7 +164,7 @@ def compare(*sources: _Given | Mapping[str, _Given], **options: Value) -> Compar
 
 @lists_options(WINDOWS)
 def windows(source: Source, **options: Value) -> Windows:
-    """Finds which bit positions and windows of the values pass."""
+    """Finds which bits of each value pass, and so which `window` to give."""
     arguments = arguments_from(options, WINDOWS)
     prepared = prepare_with_options(source, reading_from(options, WINDOWS))
     return Windows(_core.windows([prepared], arguments))

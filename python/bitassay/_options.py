@@ -28,28 +28,70 @@ _ALL = {
     for option in (
         *(Option(*row) for row in _core.options()),
         Option("name", "TEXT", "The source's name in reports", "format"),
-        Option("plugin", "FILE", "Load a plugin's generators and tests", "windows", True),
-        Option("related", "", "The sources are related on purpose, so check no pairs", "lot"),
         Option(
-            "seeds", "SEEDS", "Run each generator on each: a range, a list, or N for 1 to N", "lot"
+            "plugin",
+            "FILE",
+            "Load further generators and tests from this shared library",
+            "windows",
+            True,
         ),
-        Option("layout", "compact|wide", "For one column of a paper, or across two", "layout"),
+        Option(
+            "related",
+            "",
+            "The sources are related on purpose, so skip the checks between them",
+            "lot",
+        ),
+        Option(
+            "seeds",
+            "SEEDS",
+            "Run each generator on these seeds: a range, a list, or N for 1 to N",
+            "lot",
+        ),
+        Option(
+            "layout", "compact|wide", "Fit one column of a paper (compact), or two (wide)", "layout"
+        ),
         Option("label", "NAME", "The LaTeX table's label", "latex"),
         Option("caption", "TEXT", "The LaTeX table's caption, as plain text", "latex"),
-        Option("figure-format", "svg|tex", "tex is for a LaTeX paper. Default: svg", "figures"),
-        Option("count", "N", "How many values. Default: 2,000,000, or what it holds", "diagnose"),
-        Option("seed", "N", "Of a generator, or of a model's input", "seed"),
+        Option(
+            "figure-format",
+            "svg|tex",
+            "The plots' format; tex is for a LaTeX paper. Default: svg",
+            "figures",
+        ),
+        Option("count", "N", "How many values to examine. Default: up to 2,000,000", "diagnose"),
+        Option("seed", "N", "The seed of a generator, or of a model's input", "seed"),
         Option("history", "FILE.db", "Store the results in this SQLite file", "history"),
-        Option("exec", "COMMAND", "Prints a checkpoint's output, as 'python s.py {}'", "watch"),
-        Option("depends", "PATH", "Files whose change makes stored results stale", "watch", True),
+        Option(
+            "exec",
+            "COMMAND",
+            "A command that prints a checkpoint's output, such as 'python s.py {}'",
+            "watch",
+        ),
+        Option(
+            "depends",
+            "PATH",
+            "Test every checkpoint again when one of these files changes",
+            "watch",
+            True,
+        ),
         Option(
             "version",
             "TEXT",
-            "Stands for load's code: results are reused until it changes",
+            "Reuse stored results until this text changes, not until load's code does",
             "watch",
         ),
-        Option("baseline", "NAME", "Default: the last checkpoint that passed", "watch"),
-        Option("gate", "newest|any", "Whose regression counts. Default: newest", "watch"),
+        Option(
+            "baseline",
+            "NAME",
+            "The checkpoint to compare with. Default: the last that passed",
+            "watch",
+        ),
+        Option(
+            "gate",
+            "newest|any",
+            "Fail if the newest checkpoint has regressed, or if any has. Default: newest",
+            "watch",
+        ),
         Option("screen", "", "Stop early on a checkpoint that fails beyond doubt", "watch"),
     )
 }

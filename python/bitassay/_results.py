@@ -82,7 +82,7 @@ class Report:
 
 
 class Result(Report):
-    """One run of the battery."""
+    """One source's run, with its verdict."""
 
     def __init__(self, outcome: _core.Outcome) -> None:
         super().__init__(outcome)
@@ -158,7 +158,7 @@ class Comparison(Report):
 
     @property
     def ranking(self) -> list[dict[str, Any]]:
-        """The sources by the data that they survive in the extended battery, the best first."""
+        """The sources by how much of their data the extended battery passes, the best first."""
         return list(self.data.get("comparison", {}).get("ranking", []))
 
     @property

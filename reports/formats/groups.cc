@@ -60,7 +60,8 @@ void lift_unit(Cells& cells) {
   cells[0].text = cells[0].text.substr(0, cells[0].text.find(',')) + "," + unit;
 }
 
-// From a line's name and one group's cells. A judgement in words needs no sign.
+// The one cell that stands for a group in a narrow table. `own` is the line's name and the group's
+// cells. A judgement that is shown in words needs no footnote mark.
 Cell sole_cell(const Cells& own) {
   const Tone tone = own.back().tone;
   const bool is_long_p = own[1].text.starts_with("p ") && tone == Tone::kFail;

@@ -33,7 +33,8 @@ List list_verdicts(const Roster& roster) {
       } else if (!roster.lot &&
                  verdict.p_value * double(results.size()) > result->settings.false_alarm_rate) {
         item += fmt::format(
-            " Among {} sources, chance can give one as low a p: test it again on new bits.",
+            " Among {} sources, chance can give one of them a p this low: test it again on new "
+            "bits.",
             results.size());
       }
     }
@@ -83,7 +84,7 @@ Section ranking(Results results, double false_alarm_rate, bool is_ranked) {
   if (!std::ranges::all_of(
           results, [&](const Result& other) { return are_comparable(results[0], other); })) {
     say("These runs differ in their lengths, tests or parameters. Only those that agree in all "
-        "three are set against each other.");
+        "three are compared.");
   }
   const std::vector<Difference> differences = find_differences(results, false_alarm_rate);
   if (!differences.empty()) {
@@ -131,7 +132,7 @@ Figure score_figure(Results results) {
 }
 
 Page throughput_page(const std::vector<Throughput>& throughputs) {
-  Table shown{"Throughput on one core", {"Generator", "Preparation, ms", "Online, Mbit/s"}};
+  Table shown{"Throughput on one core", {"Generator", "Start-up, ms", "Speed, Mbit/s"}};
   Table tidy{"", {"source", "preparation_seconds", "bits_per_second"}};
   Suite suite{"throughput"};
   for (const Throughput& one : throughputs) {
@@ -143,7 +144,7 @@ Page throughput_page(const std::vector<Throughput>& throughputs) {
         {one.source, Case::State::kPassed, shown.body.back()[2].text + " Mbit/s"});
   }
   return {"bitassay throughput",
-          "Throughput on one core, with the one-time preparation apart",
+          "Throughput on one core, with the start-up time shown separately",
           Tone::kPlain,
           {{"", {shown, throughput_figure(throughputs)}}},
           [=] { return std::vector{suite}; },
@@ -194,7 +195,8 @@ std::vector<Section> side_by_side_sections(const Roster& roster, bool is_titled)
 }  // namespace
 
 Figure throughput_figure(const std::vector<Throughput>& throughputs) {
-  return {"throughput", "Online throughput on one core, on a logarithmic scale.", [&throughputs] {
+  return {"throughput", "Throughput on one core after start-up, on a logarithmic scale.",
+          [&throughputs] {
             Chart chart{
                 "", {.label = "Gbit/s", .logarithmic = true}, {}, {{Style::kDots, {}}}, kPageWidth};
             for (const Throughput& one : throughputs) {
@@ -208,8 +210,9 @@ Figure throughput_figure(const std::vector<Throughput>& throughputs) {
 Section meaning_of(Results results) {
   std::string text =
       "A pass means that these tests found no defect in these bits. It is no evidence of "
-      "cryptographic security. A verdict's p is its strongest evidence after allowing for all that "
-      "was looked at, and is usually 1 for a good source.";
+      "cryptographic security. A verdict's p is the smallest p-value found, adjusted for the "
+      "number of tests. For a good source it is usually 1, which means that nothing came near the "
+      "limit.";
   Paragraph paragraph{text};
   if (!results.empty() && results[0].sequences > 1)
     paragraph.on_details =

@@ -22,17 +22,17 @@ struct DiagnosticPlot {
 };
 
 constexpr std::array kDiagnosticPlots{
-    DiagnosticPlot{"Histogram", "histogram",
-                   "The values in equal bins, as a multiple of the even share.",
-                   "place in the range", "share / even share", Style::kBars},
+    DiagnosticPlot{
+        "Histogram", "histogram",
+        "How many values fall in each of equal bins, as a multiple of the expected count.",
+        "place in the range", "count / expected", Style::kBars},
     DiagnosticPlot{"Autocorrelation", "autocorrelation",
                    "The correlation of each value with those before it.", "lag", "correlation",
                    Style::kBars},
-    DiagnosticPlot{
-        "WindowEntropy", "window-entropy",
-        "The entropy of sliding windows of 100 values. A point is the most extreme of those "
-        "that it stands for.",
-        "first value", "bits", Style::kLine},
+    DiagnosticPlot{"WindowEntropy", "window-entropy",
+                   "The entropy of sliding stretches of 100 values. Where one point stands for "
+                   "several, it shows the most extreme.",
+                   "first value", "bits", Style::kLine},
     DiagnosticPlot{"Spectrum", "spectrum", "The power spectrum of the values.", "cycles per value",
                    "power / flat", Style::kLine},
     DiagnosticPlot{"ComplexityProfile", "complexity-profile",
@@ -89,7 +89,7 @@ Section diagnosis_figures(const Diagnoses& diagnoses) {
   Section section{
       "Plots",
       {Figure{"p-values",
-              "Each diagnostic's p-value. One that takes the strongest of many looks is often 1.",
+              "Each diagnostic's p-value. One that is adjusted for many comparisons is often 1.",
               [&] { return std::vector{draw_overview(diagnoses)}; }}},
       false};
   for (const DiagnosticPlot& plot : kDiagnosticPlots) {

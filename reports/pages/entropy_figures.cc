@@ -23,7 +23,7 @@ Drawing draw_estimates(const EntropyAssessment& assessment, bool is_alone) {
   }
   if (assessment.perfect)
     chart.layers.push_back(
-        {Style::kGuide, {"a perfect source's least", {assessment.perfect->median}, {0}}});
+        {Style::kGuide, {"a perfect source's estimate", {assessment.perfect->median}, {0}}});
   return draw(chart);
 }
 
@@ -55,7 +55,7 @@ std::vector<Figure> entropy_figures(Assessments assessments) {
   const auto any = [&](auto has) { return std::ranges::any_of(assessments, has); };
   std::vector<Figure> figures;
   if (any([](const EntropyAssessment& one) { return one.non_iid.has_value(); })) {
-    figures.push_back({"estimates", "Each estimator. The least is the answer.", [=] {
+    figures.push_back({"estimates", "Each estimator's result. The lowest is the min-entropy.", [=] {
                          std::vector<Drawing> panels;
                          for (const EntropyAssessment& one : assessments) {
                            if (one.non_iid)

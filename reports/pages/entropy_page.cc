@@ -73,10 +73,10 @@ void add_entropy_provenance(Assessments all, Page& page) {
   page.sections.push_back(std::move(section));
   page.sections.push_back(
       {"Method",
-       {Paragraph{fmt::format("Assessed by NIST SP 800-90B at {}, with bitassay {} on {}. NIST's "
-                              "validation server runs "
-                              "its own tool, whose figures these predict and do not replace.",
-                              all[0].time, all[0].version, all[0].platform)}},
+       {Paragraph{fmt::format(
+           "Assessed by NIST SP 800-90B at {}, with bitassay {} on {}. NIST's validation server "
+           "runs its own tool. These figures predict its results, and do not replace them.",
+           all[0].time, all[0].version, all[0].platform)}},
        false});
 }
 

@@ -78,8 +78,9 @@ void add_iid_tables(const entropy::IidTests& tests, const std::string& subject, 
   Table table{"Permutation test" + subject,
               {"Permutation statistic", "Value", "Above", "Equal", "Below", "Result"}};
   table.note =
-      "The counts are of shuffles. A statistic passes, and is shuffled no more, once 6 of up to "
-      "10,000 reach it from each side.";
+      "Above, Equal and Below count the shuffles that gave a higher, the same or a lower value. A "
+      "statistic passes once 6 shuffles are at or above it and 6 at or below it, out of at most "
+      "10,000.";
   for (std::size_t i = 0; i < tests.statistics.size(); ++i) {
     const entropy::Standing& standing = tests.statistics[i];
     Cell result = standing.passed ? verdict_cell(*standing.passed) : "not settled";

@@ -267,7 +267,7 @@ std::string describe(const entropy::Restart& restart) {
                   format_entropy(*restart.h_columns),
                   restart.passed() ? "and each must reach half of" : "but each must reach half of",
                   format_entropy(restart.h_initial));
-  if (restart.passed()) text += " The least of the three stands.";
+  if (restart.passed()) text += " The estimate is the least of the three.";
   if (const auto which = entropy::lowest(estimates); which && least < restart.h_initial) {
     text += fmt::format(" The least estimate is {}, on the {}: {}.",
                         entropy::kEstimators[*which].title, in_rows ? "rows" : "columns",

@@ -96,7 +96,8 @@ Table leading_grid(const Roster& roster, const Columns& columns) {
 Figure grid_figure(const std::shared_ptr<const Roster>& roster, const Columns& columns) {
   constexpr std::size_t kMostLabels = 25;
   return {"lot",
-          "Each source by battery, in the order given. Marked is a failure that is not counted.",
+          "Each source by battery, in the order given. Marked means a failure that chance "
+          "explains, so it is not counted.",
           [=] {
             const std::size_t sources = roster->members().size();
             const Cells head = grid_head(*roster, columns);
@@ -139,7 +140,7 @@ std::string describe_amounts(const Roster& roster) {
   const auto [least, most] = std::ranges::minmax_element(roster.members(), {}, bits_tested);
   if (bits_tested(*least) == bits_tested(*most))
     return fmt::format("Each source was tested on {}.", count_of(bits_tested(*least), "bit"));
-  return fmt::format("The sources were tested on from {} ({}) to {} ({}).",
+  return fmt::format("The amounts tested range from {} ({}) to {} ({}).",
                      count_of(bits_tested(*least), "bit"), least->source.name,
                      count_of(bits_tested(*most), "bit"), most->source.name);
 }
@@ -173,7 +174,8 @@ Section every_source(const Roster& roster, const Columns& columns) {
     table.body.emplace_back(grid_line(roster, columns, i))
         .emplace_back(roster.members()[i].sha256.substr(0, 16));
   }
-  table.note = "Each hash is the start of that of the bits tested. The .json file has it whole.";
+  table.note =
+      "Only the start of each SHA-256 of the bits tested is shown. The .json file has it whole.";
   return {.title = "Appendix", .blocks = {table}, .on_terminal = false, .starts_page = true};
 }
 

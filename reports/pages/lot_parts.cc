@@ -44,7 +44,7 @@ std::string describe_rate(const Lot& lot) {
            "pair checks are shown, and do not decide.";
   }
   std::string text = fmt::format(
-      "The false-alarm rate is for all {} together, so one fails them only with a p-value of {} or "
+      "The false-alarm rate is for all {} together, so a source fails only with a p-value of {} or "
       "less.",
       count_of(lot.members.size(), "source"), lot.source_rate);
   const auto by_chance = std::ranges::count_if(lot.members, [](const LotMember& member) {
@@ -171,11 +171,11 @@ Section lot_method(const Roster& roster) {
       "sound sources have in common, at any offset.",
       count_of(spread.pairs, "pair"), distances, count_of(spread.bits, "bit"),
       count_of(lot.sure_overlap, "bit"))});
-  section.blocks.emplace_back(
-      Figure{"hamming",
-             "How far apart the starts of each two sources are. Copies lie at the far left, and "
-             "complements at the far right.",
-             [&spread] { return std::vector{draw_distances(spread)}; }});
+  section.blocks.emplace_back(Figure{"hamming",
+                                     "How many of their first bits differ, for each pair of "
+                                     "sources. Copies lie at the far left, and "
+                                     "complements at the far right.",
+                                     [&spread] { return std::vector{draw_distances(spread)}; }});
   return section;
 }
 

@@ -37,7 +37,7 @@ List list_pairs(const Roster& roster);
 // How the lot was judged, and the Hamming distances. Empty for results that were run apart.
 Section lot_method(const Roster& roster);
 
-// The sources by the data that they survive. All three give nothing if there is no such ranking.
+// The sources by how much data they pass. All three give nothing if there is no such ranking.
 Section survival_section(const Roster& roster);
 void add_standings(std::vector<Suite>& suites, const Roster& roster);
 void add_standings(Table& tidy, const Roster& roster);
@@ -52,7 +52,7 @@ Section lot_provenance(const Lot& lot);
 
 // For a comparison that ran its generators on several seeds.
 void lay_out_by_seeds(Page& page, const std::shared_ptr<const Roster>& roster);
-// The page of more sources than stand side by side.
+// The page for more sources than kMaxSideBySide.
 std::vector<Section> lot_sections(const std::shared_ptr<const Roster>& roster, bool is_titled);
 
 }  // namespace bitassay::reports

@@ -57,9 +57,9 @@ Section signatures();
 void lay_out_for_signing(Page& page, const Result& result, const std::vector<Cells>& more = {});
 
 std::vector<const Result*> pointers_to(Results results);
-// The first of each battery that any of them ran.
+// For each battery that any of them ran, its first result.
 std::vector<const BatteryResult*> batteries_in(Results results);
-// Wilson's, at 95%.
+// Wilson's score interval for a pass rate, at 95%.
 std::pair<double, double> confidence_interval(std::uint64_t passed, std::uint64_t total);
 Cell verdict_cell(bool passed, std::size_t span = 1);
 std::string score_of(const Result& result);

@@ -264,9 +264,10 @@ Drawing draw_pooled_rates(const AllRuns& all, const BatteryResult& kind) {
 Section seed_figures(const Comparison& comparison, const AllRuns& all,
                      std::span<const std::uint64_t> seeds) {
   Section section{"Plots", {}, false};
-  section.blocks.emplace_back(Figure{
-      "seeds", "Each generator's verdict on each seed. Marked is a failure that is not counted.",
-      [=] { return std::vector{draw_seed_map(all, seeds)}; }});
+  section.blocks.emplace_back(Figure{"seeds",
+                                     "Each generator's verdict on each seed. Marked means a "
+                                     "failure that chance explains, so it is not counted.",
+                                     [=] { return std::vector{draw_seed_map(all, seeds)}; }});
   const std::vector<const BatteryResult*> kinds = batteries_in(comparison.results);
   if (!kinds.empty() && kinds[0]->is_tallied) {
     section.blocks.emplace_back(
@@ -301,11 +302,9 @@ Section seeds_method(const Roster& roster, const Lot& lot) {
   if (method.blocks.empty() || lot.settings.rule == Rule::kNist) return method;
   std::string text = fmt::format(
       "Each seed's run has the verdict that `bitassay run` gives it, so a perfect source fails on "
-      "a "
-      "few seeds by chance. The false-alarm rate is also for all {} together: a source fails only "
-      "if "
-      "one run has a p-value of {} or less, if too many have a low one, or if two runs are not "
-      "independent.",
+      "a few seeds by chance. The false-alarm rate is also for all {} together: a source fails "
+      "only if one run has a p-value of {} or less, if too many have a low one, or if two runs are "
+      "not independent.",
       count_of(lot.members.size(), "run"), lot.source_rate);
   for (const std::string& note : lot.notes) text += " " + note;
   method.blocks[0] = Paragraph{text};

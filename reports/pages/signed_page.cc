@@ -170,8 +170,8 @@ Table outcomes_by_standard(const Result& result, const std::vector<Cells>& more)
   table.body.insert(table.body.end(), more.begin(), more.end());
   if (any_marked) {
     table.note +=
-        "Marked is a row outside its limits that does not decide the outcome, as chance alone "
-        "often gives. ";
+        "Marked means that a row is outside its limits, as often happens by chance, and does not "
+        "decide the outcome. ";
   }
   table.note +=
       "A pass means that these tests found no defect in these bits. It is not a certification, and "

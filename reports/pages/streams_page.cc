@@ -36,12 +36,13 @@ std::vector<std::string> sentences_of(const StreamCheck& check) {
   }
   if (const std::uint64_t rest = check.findings.size() - shown + check.more_findings; rest > 0)
     sentences.push_back("And " + count_of(rest, "more pair") +
-                        ", each of which ties in another stream.");
+                        ", each of which involves a further stream.");
   return sentences;
 }
 
 Table table_of_checks(const StreamStudy& study) {
-  Table table{"The streams of " + study.source.name, {"Check", "p-value", "Judgement", "On"}};
+  Table table{"The streams of " + study.source.name,
+              {"Check", "p-value", "Judgement", "What was checked"}};
   for (const StreamCheck& check : study.checks) {
     table.body.push_back({check.title, check.passed ? format_p(check.p_value) : "-",
                           check.passed

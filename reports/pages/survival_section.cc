@@ -29,7 +29,7 @@ std::string cause_of(const Standing& standing, const Roster& roster) {
 }
 
 Figure survival_figure(const std::vector<Standing>& standings) {
-  return {"survival", "The data that each source survived, on a logarithmic scale.", [standings] {
+  return {"survival", "How much data each source passed, on a logarithmic scale.", [standings] {
             Chart chart{"",
                         {.label = "MiB", .logarithmic = true},
                         {},
@@ -54,7 +54,7 @@ Section survival_section(const Roster& roster) {
   const std::vector<BatteryOutcome>& outcomes = roster.members()[standings[0].source].batteries;
   const std::string& title =
       std::ranges::find(outcomes, standings[0].battery, &BatteryOutcome::id)->title;
-  Table table{"Ranked by the data that they survive in " + title,
+  Table table{"Ranked by how much data they pass in " + title,
               {"Source", "Rank", "Outcome", "Failing test"}};
   // In a large lot, those that came equally far are one line.
   const bool is_large = standings.size() > kMostRankedSingly;
@@ -69,13 +69,14 @@ Section survival_section(const Roster& roster) {
                           equals.size() == 1 ? cause_of(last, roster) : ""});
   }
   table.note = fmt::format(
-      "Sources rank by the data that they survive in {}. Those that do not fail share the first "
+      "Sources rank by how much data they pass in {}. Those that do not fail share the first "
       "place",
       title);
   table.note +=
       std::ranges::all_of(standings, [](const Standing& one) { return one.rank.has_value(); })
           ? "."
-          : ", unless they were tested on less than another failed at.";
+          : ", except that one has no rank if it was tested on less data than it took another to "
+            "fail.";
   if (roster.lot && !roster.lot->groups.empty()) table.note += " Each source's median run counts.";
   Section section{"Ranking", {table}};
   if (!is_large) section.blocks.emplace_back(survival_figure(standings));

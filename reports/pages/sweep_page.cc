@@ -53,9 +53,9 @@ Table checkpoint_table(const Sweep& sweep) {
   }
   if (!sweep.results.empty() && !sweep.shard) {
     table.note = fmt::format(
-        "Each verdict is that of a single run. A regression needs p <= {} / {}, which holds the "
-        "false-alarm rate over the whole sweep. The distance from random is the share of entropy "
-        "that short patterns lack, from 0 to 1.",
+        "Each verdict is that of a single run. A regression needs p <= {} / {}, so that the "
+        "false-alarm rate holds for the whole sweep. Distance is the share of entropy that short "
+        "bit patterns lack: 0 for random bits, and 1 for constant ones.",
         sweep.results[0].settings.false_alarm_rate, sweep.results.size());
   }
   return table;
@@ -176,8 +176,8 @@ Section sweep_figures(const Sweep& sweep) {
   const auto result_at = [tested, &sweep](std::size_t i) { return sweep.whole_result(*tested[i]); };
   const bool is_screened = std::ranges::any_of(sweep.checkpoints, &Checkpoint::screened);
   section.blocks = {Figure{"scores",
-                           is_screened ? "The score of each checkpoint. A screened one's is from "
-                                         "fewer sequences, and so too high."
+                           is_screened ? "The score of each checkpoint. One that --screen stopped "
+                                         "early is scored on fewer sequences, and so too high."
                                        : "The score of each checkpoint.",
                            [&] { return std::vector{draw_scores(sweep)}; }},
                     Figure{"tests", "Each test, by checkpoint.",

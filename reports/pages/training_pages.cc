@@ -78,8 +78,9 @@ Table costs_table(const RnsReport& report) {
                           decimals(1e3 * cost.seconds, 3)});
   }
   table.note =
-      "Training uses all its threads, and the values are made on one. The paper passes each value "
-      "through the classifiers; the generator here pays only the last line.";
+      "Training uses all its threads, and the values are made on one. The published method passes "
+      "each value through the classifiers. The generator here looks it up in a table, and so takes "
+      "only the time in the last line.";
   return table;
 }
 
@@ -197,8 +198,8 @@ Page page_of(const WganReport& report) {
   if (!results.empty()) {
     page.tone = tone_of(results[0].verdict.passed);
     page.headline += results[0].verdict.passed ? ", which passes" : ", which FAILS";
-    page.sections[0].blocks.emplace_back(
-        Paragraph{fmt::format("On a fresh stream, {}, window paper:", describe_sizes(results[0]))});
+    page.sections[0].blocks.emplace_back(Paragraph{fmt::format(
+        "Tested on a fresh stream, {}, with --window paper:", describe_sizes(results[0]))});
     page.sections[0].blocks.emplace_back(Paragraph{headline(results[0])});
     page.sections[0].blocks.emplace_back(Paragraph{
         "Beside it are two controls: the input that it is fed, and the network before training."});

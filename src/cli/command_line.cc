@@ -15,8 +15,13 @@ namespace bitassay::cli {
 namespace {
 
 constexpr const char* kSourceHelp =
-    "A file (several are one stream), - for standard input, exec:COMMAND, or a generator such as "
-    "pcg64:seed=42";
+    "A file, - for standard input, exec:COMMAND, or a generator such as pcg64:seed=42. Several "
+    "files are read one after another";
+
+// The headings under which --help lists options.
+constexpr const char* kReadingGroup = "Reading the input";
+constexpr const char* kModelGroup = "Feeding a neural model";
+constexpr const char* kOutputGroup = "Writing reports";
 
 // Declares one command's options.
 struct Command {
@@ -33,7 +38,8 @@ struct Command {
   }
 
   void plugins() const {
-    repeatable(arguments.plugins, "--plugin", "FILE", "Load a plugin's generators and tests");
+    repeatable(arguments.plugins, "--plugin", "FILE",
+               "Load further generators and tests from this shared library");
   }
   void setting(const Setting& row, const char* other_help = nullptr) const {
     const std::string flag = "--" + row.name;
@@ -53,7 +59,9 @@ struct Command {
 
   void reading(ReadingOption::Group group = ReadingOption::Group::kFormat) const {
     for (const ReadingOption& option : kReadingOptions) {
-      if (option.group == group) value(arguments.reading, option.name, option.type, option.help);
+      if (option.group != group) continue;
+      value(arguments.reading, option.name, option.type, option.help)
+          ->group(group == ReadingOption::Group::kModel ? kModelGroup : kReadingGroup);
     }
   }
   void model_input() const { reading(ReadingOption::Group::kModel); }
@@ -65,33 +73,43 @@ struct Command {
   void positional(const char* name, const char* help) const {
     app->add_option(name, arguments.sources, help)->required()->type_name("");
   }
+  void output(const char* name, const char* type, const char* help) const {
+    value(arguments.values, name, type, help)->group(kOutputGroup);
+  }
   void outputs() const {
     repeatable(arguments.outputs, "-o,--output", "FILE",
-               ".json .html .md .tex .csv .xml (JUnit), or for one run .txt (NIST's layout)");
-    value(arguments.values, "figures", "DIR", "Write each plot there as a file");
-    value(arguments.values, "figure-format", "svg|tex",
-          "tex is for \\input in a paper. Default: svg");
-    value(arguments.values, "layout", "compact|wide",
-          "Set the .tex and the figures for one column of a paper, or across two");
-    value(arguments.values, "label", "NAME", "The LaTeX table's label");
-    value(arguments.values, "caption", "TEXT", "The LaTeX table's caption, as plain text");
-    force();
+               "Write a report, in the format that its ending names: .json .html .md .tex .csv "
+               ".xml (JUnit), or for one run .txt (NIST's layout)")
+        ->group(kOutputGroup);
+    output("figures", "DIR", "Write each plot to a file of its own in this folder");
+    output("figure-format", "svg|tex",
+           "The format of those files; a LaTeX paper can \\input tex. Default: svg");
+    output("layout", "compact|wide",
+           "Fit LaTeX tables and plots to one column of a paper (compact), or to two (wide)");
+    output("label", "NAME", "The LaTeX table's label");
+    output("caption", "TEXT", "The LaTeX table's caption, as plain text");
+    force()->group(kOutputGroup);
   }
-  void force() const {
-    app->add_flag("--force", arguments.force, "Let an output replace a file that is not a report");
+  CLI::Option* force() const {
+    return app->add_flag("--force", arguments.force,
+                         "Let an output replace a file that is not a report");
   }
   void one_run() const {
-    value(arguments.values, "nist-folder", "DIR",
-          "Write each test's results.txt there, as NIST's program does");
-    app->add_flag("--all-rows", arguments.all_rows, "Print every row, not a line a test");
+    output("nist-folder", "DIR",
+           "Write each test's p-values to this folder, as NIST's program does");
+    app->add_flag("--all-rows", arguments.all_rows,
+                  "Print every row of each test, not one line that sums them up")
+        ->group(kOutputGroup);
   }
   void history() const {
     value(arguments.values, "history", "FILE.db", "Store the results in this SQLite file");
   }
 
   void gate() const {
-    value(arguments.values, "baseline", "NAME", "Default: the last checkpoint that passed");
-    value(arguments.values, "gate", "newest|any", "Whose regression counts. Default: newest");
+    value(arguments.values, "baseline", "NAME",
+          "The checkpoint or stored run to compare with. Default: the last that passed");
+    value(arguments.values, "gate", "newest|any",
+          "Fail if the newest checkpoint has regressed, or if any has. Default: newest");
   }
 
   void settings(Setting::Scope scope, const char* sequences_help = nullptr) const {
@@ -102,13 +120,17 @@ struct Command {
     reading();
   }
 
-  // Each kind of generator's options are a group, by which the other kind's are refused.
+  // Each kind of generator has its own options, and refuses those of the other.
   void training() const {
     KeyValues& into = arguments.values;
-    app->add_option("KIND", arguments.subject, "wgan or rns")->required()->type_name("");
+    app->add_option("KIND", arguments.subject,
+                    "wgan (a Wasserstein GAN), or rns (classifiers trained on residues in a "
+                    "residue number system)")
+        ->required()
+        ->type_name("");
     value(into, "out", "DIR",
-          "For the model and report.json. A WGAN training that is there goes on");
-    value(into, "seed", "N", "Default: 1 for wgan, 42 for rns");
+          "The folder for the model and report.json. A WGAN training found there is resumed");
+    value(into, "seed", "N", "The training's seed. Default: 1 for wgan, 42 for rns");
     threads();
     plugins();
     outputs();
@@ -118,27 +140,39 @@ struct Command {
       });
     };
     const auto wgan = [&](auto... option) { for_kind("wgan", value(into, option...)); };
-    wgan("iterations", "N", "Default: 20,000");
-    wgan("checkpoint-every", "N", "Default: 250");
-    wgan("generator-layers", "A,B", "Sizes from input to output. Default: 36,64,64,64,36");
-    wgan("critic-layers", "A,B", "Hidden sizes. Default: 64,64");
-    wgan("generator-rate", "R", "Default: 2e-5");
-    wgan("critic-rate", "R", "Default: 5e-4");
+    wgan("iterations", "N", "How many iterations to train for. Default: 20,000");
+    wgan("checkpoint-every", "N", "Save a checkpoint after every N iterations. Default: 250");
+    wgan("generator-layers", "A,B",
+         "The generator's layer sizes, from input to output. Default: 36,64,64,64,36");
+    wgan("critic-layers", "A,B", "The critic's hidden layer sizes. Default: 64,64");
+    wgan("generator-rate", "R", "The generator's learning rate. Default: 2e-5");
+    wgan("critic-rate", "R", "The critic's learning rate. Default: 5e-4");
     wgan("penalty", "W", "The gradient penalty's weight. Default: 0.1");
-    wgan("dropout", "P", "In both networks' hidden layers. Default: 0");
-    wgan("init", "he|small", "The generator's first weights. Default: he");
-    wgan("input", "I", "cosine, waves, uniform, normal, counter or constant. Default: cosine");
-    wgan("activation", "sigmoid|fold", "Of the generator's output. Default: sigmoid");
-    wgan("target", "T", "uniform, normal, exponential, or a SOURCE of values. Default: uniform");
-    wgan("sequences", "N", "In the closing test; validation is scaled to it. Default: 1,000");
-    for_kind("wgan", app->add_flag("--no-tuning", arguments.no_tuning,
-                                   "Make best.onnx one checkpoint, as it was"));
+    wgan("dropout", "P", "The dropout rate in both networks' hidden layers. Default: 0");
+    wgan("init", "he|small", "How the generator's weights are initialised. Default: he");
+    wgan("input", "I",
+         "What the generator is fed: cosine, waves, uniform, normal, counter or constant. Default: "
+         "cosine");
+    wgan("activation", "sigmoid|fold",
+         "The generator's output function; fold is a triangle wave. Default: sigmoid");
+    wgan("target", "T",
+         "The distribution to learn: uniform, normal, exponential, or a SOURCE of values. Default: "
+         "uniform");
+    wgan("sequences", "N",
+         "How many sequences the final test takes; choosing the best model takes data in "
+         "proportion. Default: 1,000");
+    for_kind(
+        "wgan",
+        app->add_flag("--no-tuning", arguments.no_tuning,
+                      "Make best.onnx a copy of one checkpoint, with no averaging or rescaling"));
     const auto rns = [&](auto... option) { for_kind("rns", value(into, option...)); };
-    rns("moduli", "A,B", "Pairwise coprime. Default: 3,5,7,11");
-    rns("count", "N", "Integers in the data set. Default: 10,000");
-    rns("largest", "N", "They are drawn from 1 to this. Default: 10,000");
-    rns("domains", "A,B", "Each gets a table. Default: 65536,10000");
-    rns("volleys", "N", "Further splits to fit and score. Default: 25");
+    rns("moduli", "A,B", "The moduli, which must be pairwise coprime. Default: 3,5,7,11");
+    rns("count", "N", "How many integers to train on. Default: 10,000");
+    rns("largest", "N", "Those integers are drawn from 1 to N. Default: 10,000");
+    rns("domains", "A,B",
+        "For each size N, store a table of the outputs for the inputs 1 to N. Default: "
+        "65536,10000");
+    rns("volleys", "N", "Fit and score again on this many further train/test splits. Default: 25");
   }
 
   CLI::App* app;
@@ -148,7 +182,7 @@ struct Command {
 // Made from the options themselves, so that it cannot fall behind them.
 std::string manual_page(const CLI::App& app) {
   const auto roff = [](const std::string& text) {
-    return "\\&" + boost::replace_all_copy(text, "-", "\\-");
+    return "\\&" + boost::replace_all_copy(boost::replace_all_copy(text, "\\", "\\e"), "-", "\\-");
   };
   std::string page = fmt::format(
       ".TH BITASSAY 1 \"\" \"bitassay {}\"\n.SH NAME\nbitassay \\- test random bits\n.SH "
@@ -169,7 +203,9 @@ std::string manual_page(const CLI::App& app) {
 }  // namespace
 
 int dispatch(int count, char** words) {
-  CLI::App app("Tests random bits with the NIST SP 800-22 battery.", "bitassay");
+  CLI::App app(
+      "Tests whether bits or numbers are random, by NIST SP 800-22 and other batteries of tests.",
+      "bitassay");
   app.footer(
       "Exit status: 0 no defect found, 1 failed, 2 could not judge.\nStart with: bitassay run "
       "capture.bin");
@@ -190,10 +226,10 @@ int dispatch(int count, char** words) {
   };
 
   constexpr const char* kEachSource =
-      "Each a file, a command or a generator, with any options: "
+      "Each is a file, exec:COMMAND or a generator. It may have options of its own, as in "
       "file:path=a.npy,window=fixed:24,name=A";
   const Command run =
-      add("run", "Run the battery, and print the verdict and the table", run_command);
+      add("run", "Test one source, and print the verdict and each test's result", run_command);
   run.positional("SOURCE", kSourceHelp);
   run.settings(Setting::Scope::kRun);
   run.window();
@@ -203,14 +239,15 @@ int dispatch(int count, char** words) {
   run.value(arguments.reading, "name", "TEXT", "The source's name in reports and in a history");
 
   const Command compare =
-      add("compare", "Run the same settings on up to 10,000 sources, and judge them together",
+      add("compare", "Test up to 10,000 sources alike, and check that they are independent",
           compare_command);
   compare.positional("SOURCE", kEachSource);
   compare.settings(Setting::Scope::kCompare,
-                   "Default: the fewest that any has; past 8 sources, as in run");
+                   "How many sequences to test of each source. Default: as many as the shortest "
+                   "has; with more than 8 sources, as for run");
   compare.app->add_flag_callback(
       "--related", [&] { arguments.values["related"]; },
-      "The sources are related on purpose, so check no pairs");
+      "The sources are related on purpose, so do not check them against each other");
   compare.value(arguments.values, "seeds", "A:B",
                 "Run each generator on these seeds: 1:10, or 10 for the same, or 3,5,8");
   compare.window();
@@ -220,8 +257,8 @@ int dispatch(int count, char** words) {
       "streams", "Test many seeds or streams of one generator against each other", streams_command);
   streams.app
       ->add_option("GENERATOR", arguments.sources,
-                   "As pcg64; or with {seed} in it, as 'exec:./mine {seed}' or "
-                   "'pcg32:stream={seed}'; or an array file with a stream in each row")
+                   "A generator such as pcg64; a source with {seed} in it, such as 'exec:./mine "
+                   "{seed}' or 'pcg32:stream={seed}'; or an array file with a stream in each row")
       ->required()
       ->expected(1)
       ->type_name("");
@@ -232,19 +269,21 @@ int dispatch(int count, char** words) {
   streams.outputs();
 
   const Command windows =
-      add("windows", "Show which bit positions and windows of the values pass", windows_command);
+      add("windows", "Find which bits of each value pass, and so which --window to give",
+          windows_command);
   windows.positional("SOURCE", kSourceHelp);
-  windows.settings(Setting::Scope::kWindows,
-                   "For each bit position. Default: 4, or what a file holds");
+  windows.settings(
+      Setting::Scope::kWindows,
+      "How many sequences to test of each bit position. Default: 4, or what a file holds");
   windows.model_input();
   windows.outputs();
 
   const Command diagnose =
-      add("diagnose", "Look at the values: distribution, entropy, correlation, avalanche",
+      add("diagnose", "Examine the values' distribution, entropy, correlation and avalanche",
           diagnose_command);
   diagnose.positional("SOURCE", kEachSource);
   diagnose.value(arguments.values, "count", "N",
-                 "How many values. Default: 2,000,000, or what a file holds");
+                 "How many values to examine. Default: 2,000,000, or all of a shorter file");
   diagnose.setting("false-alarm-rate");
   diagnose.setting("picture");
   diagnose.threads();
@@ -262,38 +301,48 @@ int dispatch(int count, char** words) {
   entropy.reading();
   entropy.window();
   entropy.outputs();
-  entropy.value(arguments.values, "nist-json", "FILE.json",
-                "Also write the JSON of NIST's own tool");
+  entropy
+      .value(arguments.values, "nist-json", "FILE.json",
+             "Also write the result as NIST's own tool would")
+      ->group(kOutputGroup);
 
   const Command throughput =
-      add("throughput", "Time generators, with their preparation apart", throughput_command);
-  throughput.positional("GENERATOR", "As pcg64:seed=42");
-  throughput.value(arguments.values, "seconds", "S", "For each. Default: 0.5");
+      add("throughput", "Measure generators' speed on one core, and their start-up time",
+          throughput_command);
+  throughput.positional("GENERATOR", "A generator such as pcg64:seed=42; see `bitassay list`");
+  throughput.value(arguments.values, "seconds", "S",
+                   "How long to time each generator. Default: 0.5");
   throughput.window();
   throughput.plugins();
   throughput.outputs();
 
   const Command sweep =
-      add("sweep", "Run the battery on many checkpoints, and watch for regressions", sweep_command);
+      add("sweep", "Test each checkpoint of a model, and fail on a regression", sweep_command);
   sweep.positional("PATTERN",
-                   "Models or data files, as 'ck/*.onnx'; with --exec, any files or folders");
+                   "The checkpoints: models or data files, such as 'ck/*.onnx'; with --exec, any "
+                   "files or folders");
   sweep.value(arguments.values, "exec", "COMMAND",
-              "Prints a checkpoint's output, as 'python sample.py {}'. It may take a {seed}");
+              "A command that prints a checkpoint's output, such as 'python sample.py {}'. {} "
+              "stands for the path, and any {seed} for the seed");
   sweep.repeatable(arguments.lists["depends"], "--depends", "PATH",
-                   "Another file or folder whose change makes stored results stale");
+                   "Test every checkpoint again when this file or folder changes");
   sweep.gate();
   sweep.history();
   sweep.app->add_flag("--screen", arguments.screen,
                       "Stop early on a checkpoint that fails beyond doubt");
-  sweep.value(arguments.values, "shard", "K/N", "Test part K, from 0, of the checkpoints");
-  sweep.value(arguments.reading, "seed", "N", "For each model, or for {seed}");
+  sweep.value(arguments.values, "shard", "K/N",
+              "Split the checkpoints into N shards, and test only shard K, counting from 0");
+  sweep.value(arguments.reading, "seed", "N",
+              "The seed of each model's input, or the value of {seed} in --exec");
   sweep.settings(Setting::Scope::kSweep);
   sweep.window();
   sweep.outputs();
 
   const Command history =
       add("history", "List, show, export and compare stored runs", history_command);
-  history.app->add_option("FILE.db", arguments.subject, "Written by sweep, run or merge")
+  history.app
+      ->add_option("FILE.db", arguments.subject,
+                   "A file that sweep, run or merge wrote with --history")
       ->required()
       ->type_name("");
   history.app
@@ -305,10 +354,11 @@ int dispatch(int count, char** words) {
   history.outputs();
   history.one_run();
 
-  const Command report = add("report", "Write other formats from saved results", report_command);
+  const Command report =
+      add("report", "Show saved results, or write them in other formats", report_command);
   report.positional("RESULT",
-                    "A .json file; several runs are set side by side, and a run and an entropy "
-                    "assessment are joined");
+                    "A .json result file. Several runs are set side by side; a run and an entropy "
+                    "assessment are joined into one report");
   report.setting("title");
   report.setting("note");
   report.outputs();
@@ -323,34 +373,40 @@ int dispatch(int count, char** words) {
   merge.one_run();
 
   const Command generate = add("generate", "Write a generator's output", generate_command);
-  generate.app->add_option("GENERATOR", arguments.sources, "As pcg64:seed=42")
+  generate.app
+      ->add_option("GENERATOR", arguments.sources,
+                   "A generator such as pcg64:seed=42; see `bitassay list`")
       ->required()
       ->expected(1)
       ->type_name("");
   generate.value(arguments.values, "bits", "N",
-                 "How many bits. Without this or --count there is no end");
-  generate.value(arguments.values, "count", "N", "How many values");
+                 "How many bits to write. Without this or --count there is no end");
+  generate.value(arguments.values, "count", "N", "How many values to write");
   generate.value(arguments.values, "format", "F",
-                 "See `bitassay list`. Default: bytes, or npy for FILE.npy");
-  generate.repeatable(arguments.outputs, "-o,--output", "FILE", "Default: standard output");
+                 "The output format; see `bitassay list`. Default: bytes, or npy for FILE.npy");
+  generate.repeatable(arguments.outputs, "-o,--output", "FILE",
+                      "The file to write. Default: standard output");
   generate.force();
   generate.window();
   generate.plugins();
 
-  add("train", "Fit a learned generator", train_command).training();
+  add("train", "Train a generator that is based on machine learning", train_command).training();
 
-  const Command verify = add("verify", "Run a saved result again, and compare", verify_command);
+  const Command verify = add(
+      "verify", "Repeat a saved result, and check that its figures still agree", verify_command);
   verify.app
       ->add_option("RESULT", arguments.subject,
-                   "A .json file written by run, merge, compare, streams, sweep or entropy")
+                   "A .json file written by run, merge, compare, streams, sweep, entropy or report")
       ->required()
       ->type_name("");
-  verify.repeatable(arguments.sources, "--source", "SOURCE", "Where the bits are now");
+  verify.repeatable(arguments.sources, "--source", "SOURCE",
+                    "Read this in place of the recorded source: a file that has moved, saved bits "
+                    "or exec:COMMAND");
   verify.threads();
   verify.plugins();
 
   add("list", "List the tests, generators and formats", list_command).plugins();
-  add("selftest", "Check known answers, and that instruction sets agree", selftest_command);
+  add("selftest", "Check this installation against the standards' known answers", selftest_command);
 
   try {
     app.parse(count, words);

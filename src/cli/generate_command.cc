@@ -34,7 +34,7 @@ ExitStatus generate_command(const Arguments& arguments) {
   if (path != "-") {
     if (std::error_code ignored;
         !amount.bits && !amount.values && !std::filesystem::is_other(path, ignored)) {
-      fail("with no end, '{}' would fill the disk; give --bits or --count", path);
+      fail("the output has no end, so '{}' would fill the disk; give --bits or --count", path);
     }
     check_nothing_is_lost(arguments, {&spec, 1});
     OutputFile file(path);

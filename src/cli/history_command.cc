@@ -12,7 +12,7 @@ namespace {
 
 std::string list_runs(const std::vector<StoredRun>& runs) {
   reports::Table table{"",
-                       {"Id", "Name", "Time", "Content", "Settings", "Score", "Verdict", "p", ""}};
+                       {"Id", "Name", "Time", "SHA-256", "Settings", "Score", "Verdict", "p", ""}};
   std::map<std::string, std::size_t> numbers;
   std::string legend;
   for (const StoredRun& run : runs) {

@@ -37,7 +37,7 @@ void clear_up_on_signals() {
 }
 
 constexpr const char* kOutOfMemory =
-    "out of memory; raise its limit, or ask for less, as with --bits or --threads";
+    "out of memory; raise the memory limit, or lower --bits or --threads";
 
 // The JSON library allocates while it frees a document, where no exception can be caught.
 void report_uncaught_lack_of_memory() {

@@ -17,11 +17,11 @@ ExitStatus merge_command(const Arguments& arguments) {
     } else if (sweep != nullptr && sweep->shard) {
       sweeps.push_back(std::move(*sweep));
     } else {
-      fail("{} is no shard; merge takes the results of run or sweep with --shard K/N", path);
+      fail("{} is not a shard; merge takes the results of run or sweep with --shard K/N", path);
     }
   }
   if (!runs.empty() && !sweeps.empty())
-    fail("these are shards of both a run and a sweep; merge each kind apart");
+    fail("these are shards of both a run and a sweep; merge each kind separately");
   if (arguments.value("nist-folder") && !runs.empty() && !runs[0].settings.keep_p_values) {
     fail("NIST's files hold every p-value; run the shards with --p-values");
   }

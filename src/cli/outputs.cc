@@ -58,7 +58,7 @@ void check_outputs(const Arguments& arguments, const std::vector<SourceSpec>& in
   check_layout_is_used(arguments);
   for (const std::string& path : arguments.outputs) check_report_path(path, is_one_run);
   if (arguments.value("nist-folder") && !is_one_run)
-    fail("--nist-folder holds one run of SP 800-22; leave it out");
+    fail("--nist-folder is only for one run of SP 800-22; leave it out");
   check_nothing_is_lost(arguments, inputs);
   for (const char* option : {"figures", "nist-folder"}) {
     if (const auto folder = arguments.value(option)) {

@@ -6,7 +6,7 @@
 namespace bitassay::cli {
 namespace {
 
-// A title may be changed. What else was recorded at the time stands.
+// A title may be changed. Any other note that was recorded with the run may not.
 void add_notes(KeyValues& recorded, const KeyValues& added) {
   for (const auto& [key, value] : added) {
     if (key != kTitleNote && recorded.contains(key) && recorded.at(key) != value)

@@ -14,10 +14,10 @@ ExitStatus selftest_command(const Arguments& /*arguments*/) {
   constexpr const char* kLine = "{:<36}{:<7}{:>9}{:>10}  {}\n";
   std::string text = fmt::format(
       "bitassay {} self-test, {}\n{}\nKnown answers are from NIST SP 800-22 rev. 1a, Appendix B, "
-      "for 1,000,000 binary digits.\nThose marked 90B are from NIST's SP 800-90B tool, with pi/8 "
-      "as bytes and pi/4 as their low halves.\n\n",
+      "for 1,000,000 binary digits.\nThose marked 90B are from NIST's SP 800-90B tool, where pi/8 "
+      "is pi as bytes and pi/4 is their low halves.\nThose marked GM/T are from GM/T 0005-2021, "
+      "Appendix C.\n\n",
       version(), report.time, report.platform);
-  text.insert(text.size() - 1, "Those marked GM/T are from GM/T 0005-2021, Appendix C.\n");
   text += fmt::format(kLine, "Check", "Input", "Expected", "Found", "Result");
   for (const SelfCheck& check : report.checks) {
     text += fmt::format(kLine, check.subject, check.input, check.expected, check.found,

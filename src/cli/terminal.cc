@@ -17,8 +17,8 @@ namespace {
 
 constexpr const char* kClearLine = "\r\x1b[K";
 
-enum class Stop { kUnheard, kHeard, kRequested };
-std::atomic<Stop> stop_state = Stop::kUnheard;
+enum class Stop { kNotPolled, kPolled, kRequested };
+std::atomic<Stop> stop_state = Stop::kNotPolled;
 
 }  // namespace
 
@@ -69,17 +69,17 @@ void ProgressBar::show(const std::string& stage, std::uint64_t done,
   std::fputs((kClearLine + line).c_str(), stderr);
 }
 
-StopRequest::~StopRequest() { stop_state = Stop::kUnheard; }
+StopRequest::~StopRequest() { stop_state = Stop::kNotPolled; }
 
 bool StopRequest::was_made() {
-  Stop found = Stop::kUnheard;
-  stop_state.compare_exchange_strong(found, Stop::kHeard);
+  Stop found = Stop::kNotPolled;
+  stop_state.compare_exchange_strong(found, Stop::kPolled);
   return found == Stop::kRequested;
 }
 
 bool StopRequest::make() {
-  Stop heard = Stop::kHeard;
-  return stop_state.compare_exchange_strong(heard, Stop::kRequested);
+  Stop polled = Stop::kPolled;
+  return stop_state.compare_exchange_strong(polled, Stop::kRequested);
 }
 
 }  // namespace bitassay::cli

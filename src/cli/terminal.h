@@ -34,7 +34,8 @@ class ProgressBar {
   Clock::time_point drawn_ = started_;
 };
 
-// Once a run has asked it, the first Ctrl-C only makes it answer true, for as long as it lives.
+// Lets Ctrl-C end a run with its result so far. While one exists, and once the run has called
+// was_made(), the first Ctrl-C only makes that return true. A second ends the process.
 class StopRequest {
  public:
   StopRequest() = default;

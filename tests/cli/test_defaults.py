@@ -94,7 +94,7 @@ def test_a_float_window_is_named_and_passes_over_integers(bitassay):
 def test_sources_that_were_not_compared_are_not_called_alike(bitassay):
     words = ["mt19937", "randu", "--tests", "BitComplexity", "--span", "2^21"]
     out = bitassay("compare", *words, status=1).out
-    assert "No two sources differ" not in out and "rank by the data that they survive" in out
+    assert "No two sources differ" not in out and "rank by how much data they pass" in out
     words = ["mt19937", "randu", "--tests", "health", "--sequences", "2"]
     out = bitassay("compare", *words, status=1).out
     assert "No two sources differ" not in out and "not set against each other" in out

@@ -81,7 +81,7 @@ def test_an_identity_network_passes_only_on_its_inputs_merit(bitassay, identity)
     assert result["control"]["verdict"]["passed"]
     bitassay("verify", "result.json")
     bitassay("report", "result.json", "-o", "a.md")
-    assert "may be the input's merit" in Path("a.md").read_text()
+    assert "may be due to the input" in Path("a.md").read_text()
     for poor in ("counter", "constant", "randu", "(biased:p=0.6,seed=2)"):
         result = bitassay.result(f"{identity},input={poor}", *run[1:], status=1)
         assert not result["control"]["verdict"]["passed"]

@@ -308,7 +308,7 @@ def test_a_runs_shards_merge_exactly_and_verify(bitassay, data, source):
 
     assert "missing (1)" in bitassay.refusal("merge", "0.json", "2.json")
     assert "twice" in bitassay.refusal("merge", "0.json", "1.json", "1.json", "2.json")
-    assert "no shard" in bitassay.refusal("merge", "all.json")
+    assert "not a shard" in bitassay.refusal("merge", "all.json")
     for changed in (["run", other, *words[2:]], [*words, "--alpha", 0.02]):
         bitassay(*changed, "--shard", "1/3", "-o", "1.json", status=(0, 1))
         assert "different runs" in bitassay.refusal("merge", "0.json", "1.json", "2.json")

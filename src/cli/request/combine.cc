@@ -20,13 +20,16 @@ Contents combine(std::span<const std::string> names,
     auto* more = std::get_if<Comparison>(&contents);
     if (more == nullptr) {
       fail(
-          "{} is not a run, a comparison or an entropy assessment, so it cannot stand beside "
+          "{} is not a run, a comparison or an entropy assessment, so it cannot be combined with "
           "others; report it alone",
           names[i]);
     }
     if (more->lot && (more->lot->members.size() > more->results.size() ||
                       !more->lot->pairs.empty() || !more->lot->groups.empty()))
-      fail("{} is a lot, whose findings would be lost beside others; report it alone", names[i]);
+      fail(
+          "{} is a lot, whose findings would be lost if it were combined with others; report it "
+          "alone",
+          names[i]);
     std::ranges::move(more->results, std::back_inserter(all.results));
     std::ranges::move(more->throughputs, std::back_inserter(all.throughputs));
   }

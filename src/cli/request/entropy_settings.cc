@@ -44,21 +44,33 @@ entropy::Conditioner parse_conditioner(const std::string& text) {
 
 std::span<const Setting> entropy_options() {
   static const std::vector<Setting> kOptions{
-      {"track", "non-iid|iid|both", "iid tests that the samples are independent. Default: non-iid",
+      {"track", "non-iid|iid|both",
+       "Which track of SP 800-90B to follow; iid also tests that the samples are independent and "
+       "identically distributed. Default: non-iid",
        nullptr},
-      {"claim", "H", "Fail unless a sample holds at least this many bits", nullptr},
-      {"conditioned", "", "The samples are a conditioner's output: assess their bits alone",
-       nullptr},
-      {"truncate", "", "Assess only the first 1,000,000 bits of the bitstring", nullptr},
+      {"claim", "H", "Fail unless each sample holds at least H bits of min-entropy", nullptr},
+      {"conditioned", "",
+       "The samples are a conditioner's output, so assess them only as a string of bits", nullptr},
+      {"truncate", "",
+       "Where the samples are assessed as a string of bits, use only its first 1,000,000", nullptr},
       {"count", "N",
-       "How many samples. Default: all of a file or pipe, and 1,000,000 from a generator or device",
+       "How many samples to assess. Default: all of a file or pipe, and 1,000,000 from a generator "
+       "or device",
        nullptr},
-      {"low-bits", "", "Show the estimate for each choice of low bits", nullptr},
-      {"restart", "FILE", "Run the restart test on these 1,000 restarts of 1,000 samples", nullptr},
+      {"low-bits", "",
+       "Also estimate the lowest 1, 2, 3 and more bits of each sample, to help choose a --window",
+       nullptr},
+      {"restart", "FILE",
+       "Run the restart test on this file: the first 1,000 samples after each of 1,000 restarts",
+       nullptr},
       {"conditioner", "SIZES",
-       "n_in=512,n_out=256,nw=256,h_in=320, with h_prime unless it is vetted", nullptr},
-      {"health-alpha", "N", "The health tests' false-alarm rate is 2^-N. Default: 20", nullptr},
-      {"shuffle-seed", "N", "For the IID track's shuffles. Default: 0", nullptr},
+       "Compute the entropy of a conditioner's output from its sizes, such as "
+       "n_in=512,n_out=256,nw=256,h_in=320. Add h_prime if it is not a vetted one",
+       nullptr},
+      {"health-alpha", "N",
+       "Compute the health tests' cutoffs for a false-alarm rate of 2^-N. Default: 20", nullptr},
+      {"shuffle-seed", "N",
+       "The seed for the shuffles of the IID track's permutation test. Default: 0", nullptr},
   };
   return kOptions;
 }

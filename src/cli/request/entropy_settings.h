@@ -8,7 +8,7 @@
 
 namespace bitassay::request {
 
-// Its own options, for the command line and for Python. Their `parse` is null.
+// The options of `entropy` alone, for the command line and for Python. Their `parse` is null.
 std::span<const Setting> entropy_options();
 
 // All but the restart data, which the caller opens.

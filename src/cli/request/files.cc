@@ -52,12 +52,12 @@ void check_nothing_is_lost(const Arguments& arguments, std::span<const SourceSpe
   if (const auto path = arguments.value("save-bits")) outputs.push_back(*path);
   if (const auto folder = arguments.value("figures")) {
     // A figure's file may have the name of another output, though neither is there yet.
-    const auto is_at_stake = [&](const std::string& figure) {
+    const auto would_be_replaced = [&](const std::string& figure) {
       return OutputFile::would_replace(figure) ||
              std::ranges::any_of(arguments.outputs, std::bind_front(is_same_file, figure));
     };
     std::ranges::copy_if(reports::figure_paths_in(*folder, layout_from(arguments).figure_ending()),
-                         std::back_inserter(outputs), is_at_stake);
+                         std::back_inserter(outputs), would_be_replaced);
   }
   const auto nist_folder = arguments.value("nist-folder");
   std::vector<std::string> written = outputs;

@@ -27,7 +27,8 @@ void refuse_result_files(const SourceSpec& spec) {
   }
 }
 
-// A file of floats cannot be opened without a window. A pipe cannot be looked at twice.
+// A file holds integers if it opens without a window, which floats need. A pipe cannot be opened
+// twice, so it counts as floats.
 bool gives_integers(const SourceSpec& spec, const Catalog& catalog) {
   const auto is_regular = [](const std::string& path) {
     std::error_code ignored;

@@ -13,12 +13,13 @@ namespace bitassay::request {
 Catalog catalog_from(const Arguments& arguments);
 Settings settings_from(const Arguments& arguments);
 SourceSpec source_from(const Arguments& arguments, const Catalog& catalog);
-// Those that it does not set itself. A generator among other sources takes only the window's.
+// Adds the reading options that the source does not set itself. A generator among other sources
+// takes only those that suit it, such as the window.
 void add_reading_options(SourceSpec& spec, const Arguments& arguments, bool is_among_others);
-// The same for one of several sources. A window for floats passes over a source of integers.
+// The same for one of several sources. A window for floats is not applied to a source of integers.
 void add_shared_options(SourceSpec& spec, const Arguments& arguments, const Catalog& catalog,
                         bool holds_integers = false);
-// Each on its own, with the reading options that it does not set itself.
+// Each source apart, with the reading options that it does not set itself.
 std::vector<SourceSpec> sources_from(const Arguments& arguments, const Catalog& catalog);
 // From A:B, N for 1:N, or a list of seeds and ranges.
 std::optional<std::vector<std::uint64_t>> seeds_to_compare(const Arguments& arguments);

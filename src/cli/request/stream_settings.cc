@@ -12,14 +12,21 @@ namespace {
 
 std::vector<Setting> make_stream_options() {
   std::vector<Setting> rows{
-      {"seeds", "A:B", "As 1:1000, the default, or 3,5,8; for an array, its rows' seeds", nullptr},
-      {"seed-bits", "N", "Also flip each of a seed's N low bits. Default: only the seeds given",
+      {"seeds", "A:B",
+       "The seeds to test, such as 1:1000 (the default) or 3,5,8; for an array, the seed of each "
+       "row",
+       nullptr},
+      {"seed-bits", "N",
+       "Also try seeds with each of their N lowest bits flipped. Default: only the seeds given",
        nullptr}};
   const auto offer = [&](std::string_view name) -> Setting& {
     return rows.emplace_back(*std::ranges::find(settings_table(), name, &Setting::name));
   };
-  offer("span").help = "Of all the streams together, as 1GiB. Default: 64MiB, or what they hold";
-  offer("tests").help = "For the interleaved streams. Default: the battery for weak generators";
+  offer("span").help =
+      "How much to read of all the streams together, such as 1GiB. Default: 64MiB, or all that "
+      "they hold if that is less";
+  offer("tests").help =
+      "The tests to run on the streams interleaved. Default: the extended battery";
   for (const char* name : {"seconds", "keep-going", "set", "false-alarm-rate", "show-command",
                            "note", "title", "threads"})
     offer(name);

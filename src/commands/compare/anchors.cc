@@ -25,9 +25,10 @@ std::uint64_t funnel(std::uint64_t first, std::uint64_t second, unsigned shift) 
   return first << shift | second >> 1 >> (63 - shift);
 }
 
-// With 64 to 192 changes, no source of independent bits gives these more than 2^-139 of the time,
-// whatever its bias. A device that is stuck on a word gives a short period.
-bool is_telling(const std::array<std::uint64_t, 4>& changes) {
+// Whether two sources that share these 256 bits must be related. If 64 to 192 of them are set, no
+// source of independent bits gives them with a chance above 2^-139, whatever its bias. A short
+// period is ruled out too, since any device that is stuck on one word gives that.
+bool is_distinctive(const std::array<std::uint64_t, 4>& changes) {
   int count = 0;
   for (const std::uint64_t word : changes) count += std::popcount(word);
   if (count < 64 || count > 192) return false;
@@ -117,7 +118,7 @@ std::vector<Anchor> AnchorSampler::finish() {
   trim();
   std::vector<Anchor> anchors;
   for (const auto& [changes, rank, position, reach, starts_with_one] : kept_) {
-    if (!is_telling(changes)) continue;
+    if (!is_distinctive(changes)) continue;
     anchors.push_back({{changes[0] ^ scramble(changes[2]), changes[1] ^ scramble(changes[3])},
                        position,
                        starts_with_one});

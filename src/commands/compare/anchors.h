@@ -16,7 +16,7 @@
 // endless if one side has none. Those of greatest reach are kept. The lowest anchor of a common
 // stretch reaches over all of it in both streams, so both keep it if the stretch is longer than any
 // reach that was dropped, or if it runs to an end of each. This is winnowing (Schleimer, Wilkerson
-// and Aiken), with a window that grows with the stream.
+// and Aiken), over stretches that grow with the stream.
 namespace bitassay::lots {
 
 inline constexpr std::uint64_t kAnchorBits = 8 + 256 + 1;

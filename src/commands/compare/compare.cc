@@ -174,7 +174,7 @@ Comparison lots::inspect_each(const std::vector<LazySource>& sources, const Sett
   for (std::size_t i = 0; i < sources.size(); ++i)
     (sources[i].is_reusable ? reusable : live).push_back(i);
 
-  // A look at each finds what cannot be opened or read, before any is tested.
+  // Opening each once finds what cannot be opened or read, before any is tested.
   std::vector<SourceInfo> looks(sources.size());
   std::mutex mutex;
   for_each_place(reusable, threads, [&](std::size_t i) {

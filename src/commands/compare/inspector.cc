@@ -68,8 +68,9 @@ Inspector::Inspector(std::size_t sources, const Settings& settings, const Catalo
   const bool has_seeds = !lot_.groups.empty();
   const double share = 1 - (pairs_ ? kPairsShare : 0) - (has_seeds ? kSeedCountsShare : 0);
   lot_.source_rate = sources == 1 ? rate : rounded_down(rate * share / double(sources));
-  // Each run is given the rate at which the gate takes its findings, so that the two agree.
-  // A seed's run keeps the whole rate, so that a count of passes does not depend on the company.
+  // Each run is given the rate at which its findings fail the lot, so that the two agree.
+  // A seed's run keeps the whole rate, so that a count of passes does not depend on the other
+  // sources.
   const double part = lot_.source_rate / std::max(1, own_rules + int(any_share));
   run_rate_ = settings.rule == Rule::kNist || has_seeds ? rate
               : own_rules == 0 ? std::max(part, kLowestRunRate)

@@ -20,10 +20,10 @@ namespace {
 static_assert(kMaxCompared < 1 << 14);
 
 constexpr double kOverlapShare = 0.1;  // Of the pair checks' rate.
-// Places are given no more exactly than this, since an anchor's place tells of the bits there.
+// Offsets are rounded to this, since an anchor's exact offset would reveal the bits there.
 constexpr std::uint64_t kPlaceGrain = kShortestOverlap;
 
-// Says whether a pair tells anything that the pairs before it did not.
+// Says whether a pair links two sources that earlier pairs have not linked already.
 class Links {
  public:
   explicit Links(std::size_t sources) : sets_(sources) {}

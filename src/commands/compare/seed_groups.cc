@@ -46,8 +46,7 @@ void check_seeds(std::span<const SeededSource> sources, std::span<const std::uin
   if (seeded == 0) {
     fail(
         "none of these sources takes a seed; give a generator, or a command with {{seed}} in it, "
-        "or "
-        "leave out --seeds");
+        "or leave out --seeds");
   }
   if (seeds.empty()) fail("--seeds is empty; give some, as 1:10");
   if (const std::size_t runs = seeded * seeds.size() + sources.size() - seeded;

@@ -207,7 +207,8 @@ WindowSurvey survey_windows(ValueSource& source, const Settings& settings, const
   check_settings(settings, catalog);
   if (source.type.range != 0) {
     fail(
-        "a range of {} values is no power of two, so they have no bit positions; use `bitassay "
+        "a range of {} values is not a power of two, so they have no bit positions to test; use "
+        "`bitassay "
         "run`",
         source.type.range);
   }

@@ -191,8 +191,7 @@ void check_restart_settings(const EntropySettings& settings, std::size_t sources
   if (sources == 0 && !settings.claim) {
     fail(
         "the restart test checks an estimate; give it with --claim H, or give the SOURCE to take "
-        "it "
-        "from");
+        "it from");
   }
   if (settings.conditioned) fail("the restart test is for raw noise; leave out --conditioned");
 }

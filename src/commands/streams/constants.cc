@@ -11,6 +11,7 @@
 namespace bitassay::streams {
 namespace {
 
+// How one stream's words follow from another's and a constant.
 enum class Tie { kXored, kAdded, kNegated };
 constexpr std::array kTies{Tie::kXored, Tie::kAdded, Tie::kNegated};
 
@@ -19,13 +20,13 @@ constexpr std::array kTies{Tie::kXored, Tie::kAdded, Tie::kNegated};
 constexpr std::uint64_t kSlack = std::uint64_t{1} << 55;
 constexpr int kNarrowestWithSlack = 16;
 constexpr int kEvidenceWithSlack = 7;
-constexpr int kEvidenceWanted = 128;  // In bits, as that is.
+constexpr int kEvidenceWanted = 128;  // In bits, as is kEvidenceWithSlack.
 
 std::uint64_t constant_of(Tie tie, std::uint64_t first, std::uint64_t second) {
   return tie == Tie::kXored ? second ^ first : tie == Tie::kAdded ? second - first : second + first;
 }
 
-// For how many of their first `most` words it holds.
+// For how many of the two streams' first `most` words the tie holds.
 template <class First, class Second>
 std::uint64_t length_of(Tie tie, std::uint64_t slack, First first, Second second,
                         std::uint64_t most) {

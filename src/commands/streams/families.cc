@@ -87,13 +87,13 @@ std::uint64_t count_rows(const ValueSource& values, std::size_t seeds) {
       fail("the rows of {} differ in length; cut them all to the shortest", info.name);
     const std::uint64_t rows = *info.size / block;
     if (seeds != 0 && seeds != rows)
-      fail("{} has {}, and --seeds has {}; give a seed a row, or none", info.name,
+      fail("{} has {}, and --seeds has {}; give one seed for each row, or none", info.name,
            count_of(rows, "row"), with_commas(seeds));
     return rows;
   }
   if (seeds == 0) {
     fail(
-        "{} is no array with rows. If it holds N streams one after another, give --seeds 1:N; "
+        "{} is not an array with rows. If it holds N streams one after another, give --seeds 1:N; "
         "or name a file for each seed, as 'stream{{seed}}.bin'",
         info.name);
   }
@@ -123,8 +123,8 @@ StreamFamily streams::rows_of(std::unique_ptr<ValueSource> values, std::vector<s
                               Options options) {
   const std::uint64_t rows = count_rows(*values, seeds.size());
   if (rows < 2 || rows > kMaxStreams) {
-    fail("{} has {}; give 2 to {} streams, a row each", values->info.name, count_of(rows, "row"),
-         with_commas(kMaxStreams));
+    fail("{} has {}; give 2 to {} streams, one in each row", values->info.name,
+         count_of(rows, "row"), with_commas(kMaxStreams));
   }
   const std::uint64_t length = *values->info.size / rows;
   const bool is_numbered = seeds.empty();

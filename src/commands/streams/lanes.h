@@ -14,8 +14,8 @@ struct Amount {
   bool may_read_on = false;  // Past what is held, if the streams can stay open.
 };
 
-// Equal lengths of a family's streams, in memory. Each is opened once, and most often closed
-// before the next.
+// The same length of each of a family's streams, held in memory. A lane is one stream's part. Each
+// stream is opened once, and is usually closed before the next is opened.
 class Lanes {
  public:
   Lanes(const StreamFamily& family, const Amount& amount, const Settings& settings);

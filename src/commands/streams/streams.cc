@@ -26,7 +26,8 @@ constexpr std::uint64_t kDefaultStreams = 1'000;
 constexpr std::size_t kSeedsFlipped = 256;
 constexpr double kChecks = 4;
 constexpr double kLeastRateOfRun = 1e-9;
-constexpr const char* kLanes = "lanes";  // The parameter by which a battery learns of them.
+constexpr const char* kLanes =
+    "lanes";  // The parameter that tells a battery how many are interleaved.
 
 bool knows_lanes(const Battery& battery) {
   return std::ranges::contains(battery.parameters, kLanes, &Parameter::name);

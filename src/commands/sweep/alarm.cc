@@ -136,7 +136,8 @@ class Alarm {
     bool started = sweep_.baseline && !holds_baseline && (!has_pass || !passed(*sweep_.baseline));
     for (const std::size_t i : series) {
       Checkpoint& checkpoint = sweep_.checkpoints[i];
-      // Nothing is known to have mended the newest, so a pass elsewhere must not hide it.
+      // No later checkpoint has passed, so a pass in another series must not hide the newest's
+      // failure.
       const bool stands = is_newest(i, series) && !passing_.empty() && i != named_;
       if ((started || stands) && !passed(i)) {
         checkpoint.broken =

@@ -17,8 +17,8 @@ namespace bitassay::history {
 namespace {
 
 constexpr std::array<std::uint64_t, 2> kScreeningLooks{16, 64};
-// Of the false-alarm rate. The shares of a run's verdict leave a millionth unspent, so these looks
-// fit inside it and the full run's verdict need not change.
+// Screening's share of the false-alarm rate. A run's verdict leaves a millionth of the rate
+// unspent, so screening fits inside that and the full run's verdict need not change.
 constexpr double kScreeningShare = 1e-9;
 
 struct Fingerprint {

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::uint32_t kApplicationId = 0x62697461;  // "bita"
 constexpr std::uint32_t kSchemaVersion = 1;
-constexpr int kPatienceMs = 60'000;
+constexpr int kBusyTimeoutMs = 60'000;
 
 // The result comes last, so that listing the other columns does not read it.
 constexpr const char* kSchema = R"(
@@ -40,7 +40,7 @@ bool check_header(const std::string& path) {
   std::error_code error;
   if (!std::filesystem::exists(path, error)) return false;
   if (!std::filesystem::is_regular_file(path, error))
-    fail("{} is no regular file; name a history file, as runs.db", path);
+    fail("{} is not a regular file; name a history file, as runs.db", path);
   std::ifstream file(path, std::ios::binary);
   if (!file) fail("cannot read {}; check its permissions", path);
   std::array<unsigned char, 72> header{};
@@ -96,7 +96,7 @@ History::History(const std::string& path, Access access) : path_(path) {
     const int flags = SQLite::OPEN_READWRITE | SQLite::OPEN_FULLMUTEX |
                       (access == Access::kWrite ? SQLite::OPEN_CREATE : 0);
     database_ = std::make_shared<SQLite::Database>(std::filesystem::absolute(path).string(), flags,
-                                                   kPatienceMs);
+                                                   kBusyTimeoutMs);
     sqlite3_db_config(database_->getHandle(), SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
     sqlite3_db_config(database_->getHandle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
     if (access == Access::kRead) return;
@@ -153,12 +153,10 @@ void History::store(const StoredRun& run, const Result* result) {
     // Only an error is ever replaced.
     SQLite::Statement insert(
         *database_,
-        "INSERT INTO runs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, "
-        "(SELECT ifnull(max(seen), 0) + 1 FROM runs WHERE name = ?1), ?11) ON CONFLICT DO UPDATE "
-        "SET "
+        "INSERT INTO runs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, (SELECT "
+        "ifnull(max(seen), 0) + 1 FROM runs WHERE name = ?1), ?11) ON CONFLICT DO UPDATE SET "
         "(time, passed, score, score_of, p_value, error, seen, result) = (?4, ?6, ?7, ?8, ?9, ?10, "
-        "excluded.seen, ?11) "
-        "WHERE error IS NOT NULL");
+        "excluded.seen, ?11) WHERE error IS NOT NULL");
     insert.bind(1, run.name);
     insert.bind(2, run.content);
     insert.bind(3, run.settings_key);

@@ -108,7 +108,7 @@ std::vector<FileDigest> digest_checkpoint(const std::string& name) {
   std::vector<FileDigest> digests;
   for (const std::string& file : files_of_checkpoint(name)) {
     if (std::error_code ignored; !fs::is_regular_file(file, ignored))
-      fail("{} is missing, a broken link, or no regular file; mend or remove it", file);
+      fail("{} is missing, a broken link, or not a regular file; mend or remove it", file);
     digests.push_back(input::digest_file(file));
   }
   return digests;

@@ -89,7 +89,7 @@ void add_last(const Member& last, std::vector<Members>& all, std::size_t numbere
 
 // Numbers the run's series from `next` on.
 void order_training_run(const Members& run, std::size_t& next) {
-  // A word that all of them have tells none from another.
+  // If every name says "last", the word does not mark the newest.
   const bool all_say_last = std::ranges::all_of(
       run, [](const Member* one) { return one->name.says_last && !one->name.counters.empty(); });
   Members numbered;

@@ -12,7 +12,7 @@ namespace bitassay::history {
 // in the same series, and its rank is higher.
 struct Place {
   enum class Kind {
-    kBestCopy,  // It stands aside.
+    kBestCopy,  // A copy such as model_best, which is in no series with others.
     kUnknown,   // It is a series of its own.
     kOrdered,
   };

@@ -141,7 +141,7 @@ Result outside_baseline(const std::string& name, const std::string& key, const E
   }
   if (!found)
     fail(
-        "the baseline '{}' is no checkpoint, file or stored run with these settings; give a "
+        "the baseline '{}' is not a checkpoint, a file or a stored run with these settings; give a "
         "checkpoint's name",
         name);
   return stored->result(*found);
@@ -154,7 +154,7 @@ void confirm_best(Sweep& sweep, const SweepSettings& given, History* stored,
   SweepSettings again = given;
   again.screen = false;
   if (!history::has_sampler(given)) {
-    // A merged sweep has only its shards' word for how a model was fed.
+    // A merged sweep knows how a model was fed only from its shards' results.
     if (!result.source.spec || !is_repeatable(*result.source.spec, catalog)) return;
     again.options = result.source.spec->options;
     again.settings = result.settings;
@@ -292,7 +292,7 @@ Sweep sweep(const SweepSettings& given, const Catalog& catalog) {
 
 Result run_into_history(Source& source, const std::string& path, const std::string& name,
                         const Settings& settings, const Catalog& catalog) {
-  if (settings.shard) fail("a shard is no whole run; give --history to `bitassay merge`");
+  if (settings.shard) fail("a shard is not a whole run; give --history to `bitassay merge`");
   check_settings(settings, catalog);
   const std::unique_ptr<History> stored = open_history(path, std::nullopt);
   if (!stored) fail("--history is empty; name a history file, as runs.db");

@@ -16,10 +16,10 @@ namespace {
 
 constexpr std::size_t kShortlist = 8;
 constexpr int kTuningRounds = 7;
-// A look's length, in 32nds of the run to be passed.
-constexpr std::uint64_t kGlance = 1;
-constexpr std::uint64_t kLook = 12;
-constexpr std::uint64_t kLongLook = 64;
+// How much of a network's output one measurement takes, in 32nds of the run to be passed.
+constexpr std::uint64_t kLowEffort = 1;
+constexpr std::uint64_t kMediumEffort = 12;
+constexpr std::uint64_t kHighEffort = 64;
 constexpr std::uint32_t kParts = 8;
 constexpr std::size_t kBatch = 1 << 14;
 
@@ -78,9 +78,9 @@ class Search {
       : checkpoints_(checkpoints), validator_(checkpoints.input), sequences_(sequences) {}
 
   Flaws measure(const nn::Perceptron& network, std::uint64_t effort) {
-    checkpoints_.on_progress(spent_, kGlance * checkpoints_.iterations.size() +
-                                         kLook * (kShortlist + 6) +
-                                         kLongLook * (kTuningRounds - 2));
+    checkpoints_.on_progress(spent_, kLowEffort * checkpoints_.iterations.size() +
+                                         kMediumEffort * (kShortlist + 6) +
+                                         kHighEffort * (kTuningRounds - 2));
     spent_ += effort;
     return validator_.measure(network, sequences_ * effort / 32);
   }
@@ -94,7 +94,8 @@ class Search {
     return flaws;
   }
 
-  // What sampling adds to a measured size. Counting it keeps a short look from winning by luck.
+  // What sampling adds to a measured size. Counting it keeps a short measurement from winning by
+  // luck.
   [[nodiscard]] double noise(std::uint64_t effort) const {
     return 2.0 * 32 / double(effort * sequences_);
   }
@@ -130,7 +131,7 @@ struct Probe {
   std::uint64_t effort;
 };
 
-// Where a plane through the probes is zero. The longer and the nearer a look, the more it counts.
+// Where a plane through the probes is zero. The longer and the nearer a probe, the more it counts.
 Eigen::Vector2d find_zero(const std::vector<Probe>& probes, const Eigen::Vector2d& near) {
   Eigen::Matrix3d moments = Eigen::Matrix3d::Zero();
   Eigen::Matrix<double, 2, 3> products = Eigen::Matrix<double, 2, 3>::Zero();
@@ -148,16 +149,17 @@ void tune(const Selection& start, Search& search) {
   std::vector<Probe> probes;
   for (const Eigen::Vector2d& step :
        std::array<Eigen::Vector2d, 4>{{{1, 0}, {-1, 0}, {0, 1.5}, {0, -1.5}}}) {
-    probes.push_back({step, search.measure(tuned(start, step).network, kLook).pooled, kLook});
+    probes.push_back(
+        {step, search.measure(tuned(start, step).network, kMediumEffort).pooled, kMediumEffort});
   }
   Eigen::Vector2d step(0, 0);
   for (int round = 0; round < kTuningRounds; ++round) {
-    const std::uint64_t effort = round < 2 ? kLook : kLongLook;
+    const std::uint64_t effort = round < 2 ? kMediumEffort : kHighEffort;
     probes.push_back({step, search.consider(tuned(start, step), effort).pooled, effort});
     step = find_zero(probes, step);
     if (!(step.norm() < 4)) return;  // Too far for a plane to hold, or there is no slope.
   }
-  // The plane draws on all the looks, so its zero is better than the luckiest of them.
+  // The plane draws on all the probes, so its zero is better than the luckiest of them.
   if (search.best.iterations == start.iterations) search.best = tuned(start, step);
 }
 
@@ -167,7 +169,8 @@ Selection select_for_bits(const Checkpoints& checkpoints, std::uint64_t sequence
   Search search(checkpoints, sequences);
   std::vector<std::pair<double, std::uint64_t>> ranked;
   for (const std::uint64_t iteration : checkpoints.iterations) {
-    ranked.emplace_back(search.measure(checkpoints.load(iteration), kGlance).unevenness, iteration);
+    ranked.emplace_back(search.measure(checkpoints.load(iteration), kLowEffort).unevenness,
+                        iteration);
   }
   std::ranges::sort(ranked);
   ranked.resize(std::min(kShortlist, ranked.size()));
@@ -176,17 +179,18 @@ Selection select_for_bits(const Checkpoints& checkpoints, std::uint64_t sequence
   std::vector<nn::Perceptron> networks;
   for (const auto& [unevenness, iteration] : ranked) {
     shortlist.push_back(iteration);
-    search.consider({networks.emplace_back(checkpoints.load(iteration)), {iteration}}, kLook);
+    search.consider({networks.emplace_back(checkpoints.load(iteration)), {iteration}},
+                    kMediumEffort);
   }
   std::ranges::sort(shortlist);
   // Training takes the excess of ones through zero, but the excess of changes is seldom zero just
-  // then, at any checkpoint or mean of checkpoints. That takes a second lever.
+  // then, at any checkpoint or mean of checkpoints. Zeroing both takes a second parameter.
   if (tunes) tune({nn::mean(networks), shortlist}, search);
   return search.best;
 }
 
-// Training widens each output until the critic sees no unevenness in a batch, but a run has far
-// sharper eyes. A gain of three leaves only every third harmonic of what is uneven.
+// Training widens each output until the critic sees no unevenness in a batch, but a run detects far
+// smaller unevenness. A gain of three leaves only every third harmonic of what is uneven.
 Selection select_folded(const Checkpoints& checkpoints, bool tunes) {
   constexpr double kGain = 3;
   const std::uint64_t last = checkpoints.iterations.back();

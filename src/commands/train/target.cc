@@ -51,7 +51,8 @@ void describe(Target& target, std::span<const float> values, const std::string& 
   for (const float value : values) squares += (value - mean) * (value - mean);
   const auto deviation = float(std::sqrt(squares / count));
   if (values.size() < 100 || !std::isnormal(deviation)) {
-    fail("{} is no target: give at least 100 values that differ, and that fit 32-bit floats", name);
+    fail("{} cannot be a target: give at least 100 values that differ, and that fit 32-bit floats",
+         name);
   }
   target.in_unit_interval =
       std::ranges::all_of(values, [](float value) { return value >= 0 && value <= 1; });
@@ -62,7 +63,7 @@ void describe(Target& target, std::span<const float> values, const std::string& 
   target.identity = sha256_of({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
 }
 
-// By inversion, so a target is the very law that --distribution tests for.
+// By inversion, so a target is the very distribution that --distribution tests for.
 Target of_law(const std::string& name, std::uint32_t seed) {
   const stats::Distribution law = stats::parse_distribution(name);
   Target target{drawing(seed, [law](Engine& engine) {

@@ -18,9 +18,9 @@ struct Target {
   std::string identity = {};  // Differs if the values do.
 };
 
-// "uniform", "normal", "exponential", a law as "gamma:2,1", or any source with values.
-// Integers are scaled into [0, 1). A generator's stream is its own; otherwise `seed` chooses the
-// draws.
+// "uniform", "normal", "exponential", a distribution such as "gamma:2,1", or any source with
+// values. Integers are scaled into [0, 1). A generator's stream is its own; otherwise `seed`
+// chooses the draws.
 Target open_target(const std::string& name, std::uint32_t seed, const Catalog& catalog);
 
 }  // namespace bitassay::train

@@ -76,8 +76,10 @@ void TrainingFolder::open(WganTrainer& trainer) {
     if (is_ours && OutputFile::is_draft(name)) fs::remove(entry);
     if (!is_ours && (name.ends_with(".onnx") || name == kLogFile || name == kCriticFile ||
                      name == "report.json")) {
-      fail("{} is there already, from no training that can be resumed; choose another --out",
-           entry.string());
+      fail(
+          "{} is there already, and is not from a training that can be resumed; choose another "
+          "--out",
+          entry.string());
     }
   }
   if (is_ours) {

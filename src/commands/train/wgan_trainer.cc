@@ -30,7 +30,7 @@ void check(const WganRecipe& recipe) {
     fail("--generator-rate and --critic-rate must be above 0, and --penalty at least 0");
   }
   if (!(recipe.dropout >= 0 && recipe.dropout < 1))
-    fail("--dropout is {}; give 0 up to 1", recipe.dropout);
+    fail("--dropout is {}; give at least 0, and less than 1", recipe.dropout);
   // A checkpoint names its input, and may name none that opens a file or runs a command.
   if (!generators::is_built_in_input(recipe.input))
     fail("--input is '{}'; give cosine, waves, uniform, normal, counter or constant", recipe.input);

@@ -66,7 +66,8 @@ class EntropyVerifier {
     if (is_repeatable(spec, catalog_)) return spec;
     if (spec.kind != "file" || spec.paths.size() != 1 || info.source.supply != Supply::kFile) {
       fail(
-          "the samples came from {}, which verify does not open or run on a result's word; give "
+          "the samples came from {}, which verify does not open or run just because a result file "
+          "names it; give "
           "them with --source",
           info.source.name);
     }

@@ -33,8 +33,8 @@ std::string find_recorded_file(const std::string& path, const std::string& resul
       return candidate;
   }
   fail(
-      "the result's input '{}' is not there; say where it, or any saved bits, are now with "
-      "--source",
+      "the result's input '{}' is not there; put it back, or give its new path or any saved bits "
+      "with --source",
       path);
 }
 
@@ -52,7 +52,8 @@ Origin recorded_origin(const Json& source, const std::string& result_path, const
   }
   if (source.at("saved_bits").is_null()) {
     fail(
-        "the bits came from {}, which verify does not open or run on a result's word; give them "
+        "the bits came from {}, which verify does not open or run just because a result file names "
+        "it; give them "
         "with --source, or keep them next time with --save-bits",
         source.at("name").get<std::string>());
   }
@@ -97,7 +98,8 @@ void check_plugins(const Json& saved, const Catalog& catalog) {
   }
   if (plugins.size() <= catalog.plugins.size()) return;
   fail(
-      "the run used the plugin {}, which verify does not load on a result's word; if you trust it, "
+      "the run used the plugin {}, which verify does not load just because a result file names it; "
+      "if you trust it, "
       "give it with --plugin",
       plugins.at(catalog.plugins.size()).at("path").get<std::string>());
 }

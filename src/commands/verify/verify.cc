@@ -266,7 +266,8 @@ SourceSpec origin_of_streams(Json source, const std::string& path, const VerifyO
   const std::optional<SourceSpec> spec = reports::source_info_from(source).spec;
   if (!spec || spec->kind == "exec" || spec->kind == "plugin") {
     fail(
-        "the streams came from {}, which verify does not open or run on a result's word; give them "
+        "the streams came from {}, which verify does not open or run just because a result file "
+        "names it; give them "
         "with --source",
         source.at("name").get<std::string>());
   }
@@ -344,8 +345,9 @@ Verification verify(const std::string& result_path, const VerifyOptions& options
           result_path);
     }
     if (!repeated_keys.empty())
-      return {.differing = 1,
-              .differences = {repeated_keys[0] + ": an edit has put it there twice"}};
+      return {
+          .differing = 1,
+          .differences = {repeated_keys[0] + ": this key appears twice, so the file was edited"}};
     return audit::verify_file(saved, result_path, options, catalog);
   } catch (const reports::Json::exception& error) {
     fail("{} is not a whole result file: {}; give a .json file that -o wrote", result_path,

@@ -18,7 +18,7 @@ std::vector<std::uint64_t> parse_seeds(const std::string& text, std::size_t most
   for (const auto part : std::views::split(ranges, ',')) {
     const std::string item = boost::trim_copy(std::string(part.begin(), part.end()));
     if (item.size() > 1 && item[0] == '0' && std::isdigit(item[1]) != 0)
-      fail("--seeds is '{}', where commas part the seeds; write a thousand as 1000", text);
+      fail("--seeds is '{}', but commas separate seeds; write a thousand as 1000", text);
     const std::size_t colon = item.find(':');
     const std::uint64_t first = parse_count(item.substr(0, colon), "a seed in --seeds");
     const std::uint64_t last = parse_count(item.substr(colon + 1), "a seed in --seeds");

@@ -15,7 +15,7 @@ namespace {
 constexpr std::array kBinaryUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
 constexpr std::array kDecimalUnits{"B", "kB", "MB", "GB", "TB", "PB"};
 
-// 0 if it is none. Gb and Gib could as well mean bits.
+// 0 for an unknown unit, and for one such as Gb or Gib that could as well mean bits.
 double bytes_in_unit(const std::string& unit) {
   if (unit == "b" || (unit.back() == 'b' && std::isupper(unit.front()) != 0)) return 0;
   for (std::size_t i = 0; i < kBinaryUnits.size(); ++i) {

@@ -56,26 +56,32 @@ void parse_shard(Settings& settings, Text text) {
 
 std::vector<Setting> make_table() {
   return {
-      {"bits", "N", "Sequence length, as 1e6 or 2^20. Default: 1,048,576, or a shorter input",
+      {"bits", "N",
+       "The length of each sequence, such as 1e6 or 2^20. Default: 1,048,576, or all of a shorter "
+       "input",
        [](Settings& s, Text text) { s.bits = parse_count(text, "--bits"); },
        [](const Settings& s) { return if_set(s.bits); }},
       {"sequences", "N|all",
-       "Default: all of a file, 1,000 from a generator, up to 1,000 from a pipe", parse_sequences,
-       [](const Settings& s) { return if_set(s.sequences); }},
+       "How many sequences to test. Default: all of a file, 1,000 from a generator, up to 1,000 "
+       "from a pipe",
+       parse_sequences, [](const Settings& s) { return if_set(s.sequences); }},
       {"tests", "A,B",
-       "Tests or batteries; see `bitassay list`. Default: sp800-22, and outcomes if it applies",
+       "The tests or batteries to run; see `bitassay list`. Default: sp800-22, and outcomes for "
+       "values with a stated range or distribution",
        parse_tests, [](const Settings& s) { return SettingValue(s.tests); }, Scope::kWindows, true},
-      {"no-health", "", "Leave out the health checks, which otherwise run beside sp800-22",
+      {"no-health", "",
+       "Leave out the health checks (stuck bits, repeats, drift), which otherwise run with "
+       "sp800-22",
        [](Settings& s, Text) { s.health = false; },
        [](const Settings& s) { return if_on(!s.health); }},
       {"span", "SIZE|all",
-       "For the extended battery, as 1TiB; a bare number is bits. Default: 256MiB, or a shorter "
-       "input",
+       "How much the extended battery reads, such as 1TiB; a bare number is bits. Default: 256MiB, "
+       "or all of a shorter input",
        [](Settings& s, Text text) {
          s.span = boost::iequals(text, "all") ? kWholeSpan : parse_size(text, "--span");
        },
        [](const Settings& s) { return if_set(s.span); }},
-      {"seconds", "N", "End the extended battery after this time, with its result so far",
+      {"seconds", "N", "Stop the extended battery after N seconds, and judge what it has read",
        [](Settings& s, Text text) { s.seconds = parse_real(text, "--seconds"); }, nullptr,
        Scope::kRun},
       {"keep-going", "", "Let the extended battery read on after a clear failure",
@@ -84,14 +90,21 @@ std::vector<Setting> make_table() {
       {"hash-all", "", "Hash all that the extended battery reads, and not only the first 256 MiB",
        [](Settings& s, Text) { s.hash_all = true; },
        [](const Settings& s) { return if_on(s.hash_all); }},
-      {"resume", "FILE", "Keep the extended battery's counts here, and go on from any that are",
+      {"resume", "FILE",
+       "Save the extended battery's progress in this file, and resume from it if it exists",
        [](Settings& s, Text text) { s.resume = text; }, nullptr, Scope::kRun},
-      {"set", "NAME=V", "A parameter of a test or a battery, as Serial.m=12", parse_parameter,
-       [](const Settings& s) { return SettingValue(s.parameters); }, Scope::kWindows, true},
-      {"alpha", "A", "Significance for each sequence. Default: 0.01",
+      {"set", "NAME=V",
+       "Set a parameter of a test or a battery, such as Serial.m=12; see `bitassay list`",
+       parse_parameter, [](const Settings& s) { return SettingValue(s.parameters); },
+       Scope::kWindows, true},
+      {"alpha", "A",
+       "The significance level: a sequence passes a test with a p-value of at least A. Default: "
+       "0.01",
        [](Settings& s, Text text) { s.alpha = parse_real(text, "--alpha"); },
        [](const Settings& s) { return SettingValue(s.alpha); }},
-      {"method", "nist|corrected", "Which p-values the table shows. Default: nist",
+      {"method", "nist|corrected",
+       "Show p-values as NIST's program computes them, or corrected for its known inaccuracies. "
+       "Default: nist",
        [](Settings& s, Text text) {
          s.method =
              is_second("method", text, "nist", "corrected") ? Method::kCorrected : Method::kNist;
@@ -99,7 +112,9 @@ std::vector<Setting> make_table() {
        [](const Settings& s) {
          return SettingValue(std::string(s.method == Method::kNist ? "nist" : "corrected"));
        }},
-      {"verdict", "calibrated|nist", "nist fails the run on any marked row. Default: calibrated",
+      {"verdict", "calibrated|nist",
+       "calibrated keeps to --false-alarm-rate; nist fails the run if any row is outside NIST's "
+       "limits, as good sources often are. Default: calibrated",
        [](Settings& s, Text text) {
          s.rule =
              is_second("verdict", text, "calibrated", "nist") ? Rule::kNist : Rule::kCalibrated;
@@ -107,32 +122,37 @@ std::vector<Setting> make_table() {
        [](const Settings& s) {
          return SettingValue(std::string(s.rule == Rule::kNist ? "nist" : "calibrated"));
        }},
-      {"false-alarm-rate", "A", "How often a perfect source may fail. Default: 0.01",
+      {"false-alarm-rate", "A", "The chance that a perfect source fails. Default: 0.01",
        [](Settings& s, Text text) { s.false_alarm_rate = parse_real(text, "--false-alarm-rate"); },
        [](const Settings& s) { return SettingValue(s.false_alarm_rate); }},
       {"p-values", "", "Keep every sequence's p-values in the result",
        [](Settings& s, Text) { s.keep_p_values = true; },
        [](const Settings& s) { return SettingValue(s.keep_p_values); }, Scope::kCompare},
       {"picture", "",
-       "Keep the first 16,384 bits, for the report's image. Default: only a seeded generator's",
+       "Keep the first 16,384 bits in the result, for the report to draw. Default: only for a "
+       "seeded generator",
        [](Settings& s, Text) { s.picture = true; },
        [](const Settings& s) { return if_on(s.picture.value_or(false)); }, Scope::kSweep},
       {"show-command", "", "Keep an exec: command's arguments in the result and its reports",
        [](Settings& s, Text) { s.show_command = true; }, nullptr, Scope::kSweep},
-      {"note", "KEY=VALUE", "Recorded in the result, as device=A17",
+      {"note", "KEY=VALUE", "Record a note in the result, such as device=A17",
        [](Settings& s, Text text) { add_key_value(s.notes, text, "--note"); }, nullptr,
        Scope::kWindows, true},
-      {"title", "TEXT", "Heads the report, and makes it one to sign",
+      {"title", "TEXT", "Give the report this title, and lines for signatures",
        [](Settings& s, Text text) {
          add_key_value(s.notes, kTitleNote + ("=" + text), "--title");
        }},
-      {"threads", "N", "Default: all cores", parse_threads},
-      {"save-bits", "FILE", "Keep the bits tested, so that a live source can be verified",
+      {"threads", "N", "How many threads to use; results do not depend on it. Default: all cores",
+       parse_threads},
+      {"save-bits", "FILE",
+       "Save the bits tested, so that `bitassay verify` can check a run on a device or a pipe",
        [](Settings& s, Text text) { s.save_bits = text; }, nullptr, Scope::kRun},
-      {"shard", "K/N", "Test part K, from 0, of the sequences", parse_shard, nullptr, Scope::kRun},
+      {"shard", "K/N", "Split the sequences into N shards, and test only shard K, counting from 0",
+       parse_shard, nullptr, Scope::kRun},
   };
 }
 
+// Adds the words that give one setting on the command line.
 struct Speller {
   void operator()(std::monostate) const {}
   void operator()(bool /*flag*/) const { words.push_back(option); }

@@ -23,7 +23,8 @@ struct Setting {
   std::string type;  // What its value looks like. Empty for a flag.
   std::string help;
   void (*parse)(Settings& settings, const std::string& text);
-  // Null if it cannot change a result. Otherwise it is recorded, unless it gives no value.
+  // Null for a setting that cannot change a result. Otherwise result files record what it returns,
+  // unless that is std::monostate.
   SettingValue (*get)(const Settings& settings) = nullptr;
   Scope scope = Scope::kWindows;
   bool repeatable = false;
