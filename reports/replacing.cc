@@ -125,8 +125,7 @@ void check_replaceable(const std::string& path) {
   if (!OutputFile::would_replace(path) || is_report(path)) return;
   fail(
       "'{}' is there already, and is not a report of bitassay's; choose another path, or give "
-      "--force "
-      "to replace it",
+      "--force to replace it",
       path);
 }
 

@@ -171,11 +171,11 @@ Section lot_method(const Roster& roster) {
       "sound sources have in common, at any offset.",
       count_of(spread.pairs, "pair"), distances, count_of(spread.bits, "bit"),
       count_of(lot.sure_overlap, "bit"))});
-  section.blocks.emplace_back(Figure{"hamming",
-                                     "How many of their first bits differ, for each pair of "
-                                     "sources. Copies lie at the far left, and "
-                                     "complements at the far right.",
-                                     [&spread] { return std::vector{draw_distances(spread)}; }});
+  section.blocks.emplace_back(
+      Figure{"hamming",
+             "How many of their first bits differ, for each pair of sources. Copies lie at the far "
+             "left, and complements at the far right.",
+             [&spread] { return std::vector{draw_distances(spread)}; }});
   return section;
 }
 

@@ -208,8 +208,7 @@ WindowSurvey survey_windows(ValueSource& source, const Settings& settings, const
   if (source.type.range != 0) {
     fail(
         "a range of {} values is not a power of two, so they have no bit positions to test; use "
-        "`bitassay "
-        "run`",
+        "`bitassay run`",
         source.type.range);
   }
   const std::vector<std::uint64_t> values = load(source, settings);

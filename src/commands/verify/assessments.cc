@@ -67,8 +67,7 @@ class EntropyVerifier {
     if (spec.kind != "file" || spec.paths.size() != 1 || info.source.supply != Supply::kFile) {
       fail(
           "the samples came from {}, which verify does not open or run just because a result file "
-          "names it; give "
-          "them with --source",
+          "names it; give them with --source",
           info.source.name);
     }
     spec.paths[0] = find_recorded_file(spec.paths[0], path_);

@@ -53,8 +53,7 @@ Origin recorded_origin(const Json& source, const std::string& result_path, const
   if (source.at("saved_bits").is_null()) {
     fail(
         "the bits came from {}, which verify does not open or run just because a result file names "
-        "it; give them "
-        "with --source, or keep them next time with --save-bits",
+        "it; give them with --source, or keep them next time with --save-bits",
         source.at("name").get<std::string>());
   }
   return {saved_bits_at(find_recorded_file(source["saved_bits"], result_path)), true};
@@ -99,8 +98,7 @@ void check_plugins(const Json& saved, const Catalog& catalog) {
   if (plugins.size() <= catalog.plugins.size()) return;
   fail(
       "the run used the plugin {}, which verify does not load just because a result file names it; "
-      "if you trust it, "
-      "give it with --plugin",
+      "if you trust it, give it with --plugin",
       plugins.at(catalog.plugins.size()).at("path").get<std::string>());
 }
 

@@ -267,8 +267,7 @@ SourceSpec origin_of_streams(Json source, const std::string& path, const VerifyO
   if (!spec || spec->kind == "exec" || spec->kind == "plugin") {
     fail(
         "the streams came from {}, which verify does not open or run just because a result file "
-        "names it; give them "
-        "with --source",
+        "names it; give them with --source",
         source.at("name").get<std::string>());
   }
   return spec->kind == "file" && marks_seed(*spec) ? *spec
