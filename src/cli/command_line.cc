@@ -21,7 +21,7 @@ constexpr const char* kSourceHelp =
 // The headings under which --help lists options.
 constexpr const char* kReadingGroup = "Reading the input";
 constexpr const char* kModelGroup = "Feeding a neural model";
-constexpr const char* kOutputGroup = "Writing reports";
+constexpr const char* kOutputGroup = "Output";
 
 // Declares one command's options.
 struct Command {
@@ -88,11 +88,11 @@ struct Command {
            "Fit LaTeX tables and plots to one column of a paper (compact), or to two (wide)");
     output("label", "NAME", "The LaTeX table's label");
     output("caption", "TEXT", "The LaTeX table's caption, as plain text");
-    force()->group(kOutputGroup);
+    force();
   }
-  CLI::Option* force() const {
-    return app->add_flag("--force", arguments.force,
-                         "Let an output replace a file that is not a report");
+  void force() const {
+    app->add_flag("--force", arguments.force, "Let an output replace a file that is not a report")
+        ->group(kOutputGroup);
   }
   void one_run() const {
     output("nist-folder", "DIR",
@@ -384,8 +384,10 @@ int dispatch(int count, char** words) {
   generate.value(arguments.values, "count", "N", "How many values to write");
   generate.value(arguments.values, "format", "F",
                  "The output format; see `bitassay list`. Default: bytes, or npy for FILE.npy");
-  generate.repeatable(arguments.outputs, "-o,--output", "FILE",
-                      "The file to write. Default: standard output");
+  generate
+      .repeatable(arguments.outputs, "-o,--output", "FILE",
+                  "The file to write. Default: standard output")
+      ->group(kOutputGroup);
   generate.force();
   generate.window();
   generate.plugins();
