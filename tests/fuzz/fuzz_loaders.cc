@@ -133,19 +133,25 @@ void load_names(const FuzzCase& one) {
   history::places_of(paths);
 }
 
-void run_resumable(const std::string& test, std::uint64_t span) {
-  run(*open_source("pcg64"),
-      {.tests = {test}, .threads = 1, .span = span, .resume = scratch_path()});
+// Tests the first 256 KiB of a file that the generator with this seed made.
+void run_resumable(const std::string& test, int seed) {
+  constexpr std::size_t kBytes = 1 << 18;
+  std::vector<std::uint8_t> bytes(kBytes);
+  open_source("pcg64:seed=" + std::to_string(seed))->read(bytes);
+  run(*testing::read_content({bytes.begin(), bytes.end()}),
+      {.tests = {test}, .threads = 1, .span = 8 * kBytes, .resume = scratch_path()});
 }
 
 // The file of --resume has megabytes, so the content is a list of changes to a real one. The first
 // byte picks the test. Each change is a place of three bytes, counted from the start if it is even
 // and from the end if not, and then the byte to put there.
+//
+// The run is resumed on other input, which is refused once the counts are loaded. They are an image
+// of memory, and nothing but the checksum keeps a run from using impossible ones.
 void load_counts(const FuzzCase& one) {
   constexpr std::array kTests{
       "Collisions", "BirthdaySpacings", "LaggedDifferences", "HammingWeights",
       "Gaps",       "Patterns",         "Remainders",        "Swings"};
-  constexpr std::uint64_t kFirstLook = 1 << 21;
   constexpr std::size_t kHashDigits = 64;
   static std::map<std::string, std::string> saved;
   const std::vector<std::uint8_t> bytes(one.content.begin(), one.content.end());
@@ -153,7 +159,7 @@ void load_counts(const FuzzCase& one) {
   const std::string test = kTests[bytes[0] % kTests.size()];
   if (!saved.contains(test)) {
     std::filesystem::remove(scratch_path());
-    run_resumable(test, kFirstLook);
+    run_resumable(test, 1);
     saved[test] = read_file(scratch_path(), 1 << 30);
   }
   const std::string format = saved[test].substr(0, saved[test].find('\n') + 1);
@@ -164,7 +170,7 @@ void load_counts(const FuzzCase& one) {
     body[place % 2 == 0 ? distance : body.size() - 1 - distance] = char(bytes[i + 3]);
   }
   file_with(format + sha256_of(body) + body);
-  run_resumable(test, 2 * kFirstLook);
+  run_resumable(test, 2);
 }
 
 }  // namespace
