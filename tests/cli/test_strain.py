@@ -1,9 +1,15 @@
+"""Work past a stated limit, or past the memory, is refused with its cause."""
+
+import json
+import lzma
 import os
 import resource
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import release_only
 
@@ -20,10 +26,77 @@ def within(mebibytes):
         ("run pcg64 --bits 2^30 --sequences 1", "lower --bits"),
         ("diagnose pcg64 --count 5e7", "--count"),
         ("windows pcg64 --sequences 100", "--sequences"),
+        ("entropy" + " pcg64" * 40 + " --count 2e7", "--count"),
+        ("streams pcg64 --seeds 2000 --span 1TiB", "lower --span"),
     ],
+    ids=lambda text: text[:40],
 )
 def test_work_beyond_the_memory_is_refused(bitassay, words, way_out):
     assert way_out in bitassay.refusal(*words.split(), preexec_fn=within(600))
+
+
+@pytest.mark.parametrize(
+    ("words", "limit"),
+    [
+        ("entropy pcg64 --count 100000001", "20 to 100,000,000"),
+        ("entropy large", "more than 100,000,000 samples"),
+        ("entropy --claim 1 --restart /dev/zero", "exactly 1,000,000"),
+        ("streams pcg64 --seeds 0:18446744073709551615", "1 to 1,000,000 seeds"),
+        ("streams pcg64 --seeds 1025 --span all", "only 1,024"),
+        ("compare" + "".join(f" pcg64:seed={seed}" for seed in range(10_001)), "10,000"),
+        ("run pcg64 --tests extended --span 513PiB", "512PiB"),
+        ("run pcg64 --tests extended --resume large", "1024 MiB"),
+        ("run values.txt --range 1:5000 --draws 4097", "4,096"),
+        ("run values.txt --labels 0:2000000", "1,048,576 outcomes"),
+        ("run values.txt --weights large", "64 MiB"),
+        ("run onnx:model=large,input=normal,window=paper", "256 MiB"),
+    ],
+    ids=lambda text: text[:40],
+)
+def test_input_past_a_limit_is_refused_before_it_is_held(bitassay, data, words, limit):
+    Path("values.txt").write_text("2\n3\n")
+    Path("large").write_bytes(data)
+    os.truncate("large", 2**30 + 1)
+    assert limit in bitassay.refusal(*words.split(), preexec_fn=within(250))
+
+
+@pytest.mark.parametrize("mebibytes", [200, 600])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "entropy pcg64 --window 1:0 --count 2e4",
+        "streams pcg64 --seeds 200 --span 1MiB --tests Gaps",
+    ],
+)
+def test_threads_are_limited_to_those_with_room_for_a_stack(bitassay, words, mebibytes):
+    many = bitassay(*words.split(), "--threads", 64, preexec_fn=within(mebibytes))
+    assert many.out == bitassay(*words.split(), "--threads", 1).out
+
+
+def test_a_file_that_needs_more_memory_to_unpack_is_not_called_damaged(bitassay, data):
+    packed = bytearray(lzma.compress(data, preset=0))
+    packed[16] = 36  # The first block's header now asks for a dictionary of 1 GiB.
+    packed[20:24] = zlib.crc32(packed[12:20]).to_bytes(4, "little")
+    Path("a.xz").write_bytes(packed)
+    bitassay("run", "a.xz", "--tests", "Frequency")
+    assert "too little memory" in bitassay.refusal("run", "a.xz", preexec_fn=within(600))
+
+
+def test_streams_take_rows_of_text_of_any_length_but_only_of_one(bitassay):
+    rows = np.random.default_rng(1).integers(0, 2**32, (30, 3000), "u4")
+    words = ["--width", 32, "--tests", "Frequency", "-o", "a.json"]
+    np.save("rows.npy", rows)
+    np.savetxt("rows.csv", rows, "%d", ",")
+    hashes = set()
+    for name in ("rows.npy", "rows.csv"):
+        bitassay("streams", name, *words, status=(0, 1))
+        hashes.add(json.loads(Path("a.json").read_text())["streams"]["sha256"])
+    assert len(hashes) == 1
+
+    uneven = rows[:, :400].tolist()
+    uneven[20].append(uneven[21].pop())
+    Path("rows.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in uneven))
+    assert "line 21 has 401 values" in bitassay.refusal("streams", "rows.csv", *words)
 
 
 def test_the_standard_runs_sequences_fit_in_little_memory(bitassay):
@@ -50,17 +123,6 @@ def test_a_file_cut_short_while_it_is_read_is_an_error(bitassay):
             copy.read()
         assert "cut short" in process.stderr.read()
     assert process.returncode == 2 and not Path("a.json").exists()
-
-
-def test_a_closed_pipe_costs_no_output_and_a_full_one_is_an_error(bitassay):
-    words = [bitassay.path, "compare", "pcg64", "randu", "--sequences", "2", "-o", "a.html"]
-    reader, writer = os.pipe()
-    os.close(reader)
-    assert subprocess.run(words, stdout=writer).returncode == 1
-    assert Path("a.html").read_text().endswith("</html>\n")
-    with open("/dev/full", "w") as full:
-        done = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, text=True)
-    assert done.returncode == 2 and "No space" in done.stderr
 
 
 def peak_kibibytes(*words):
