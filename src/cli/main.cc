@@ -7,6 +7,7 @@
 #include "bitassay/output_file.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "core/base/platform.h"
 #include "core/base/text.h"
 
 namespace {
@@ -60,6 +61,7 @@ void report_uncaught_lack_of_memory() {
 int main(int argc, char** argv) {
   std::string message;
   try {
+    bitassay::platform::spare_address_space();
     clear_up_on_signals();
     report_uncaught_lack_of_memory();
     return bitassay::cli::dispatch(argc, argv);

@@ -36,5 +36,7 @@ std::int64_t modified_ns(const struct stat& status);
 
 // From now on, freed arrays of megabytes go back to the system at once.
 void return_large_blocks();
+// Under `ulimit -v`, keeps each new thread from reserving 64 MiB of addresses for its allocations.
+void spare_address_space();
 
 }  // namespace bitassay::platform

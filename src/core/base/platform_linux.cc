@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <malloc.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -69,6 +70,14 @@ std::int64_t modified_ns(const struct stat& status) {
 void return_large_blocks() {
   mallopt(M_MMAP_THRESHOLD, 4'000'000);
   mallopt(M_TRIM_THRESHOLD, 12'000'000);
+}
+
+void spare_address_space() {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  // Threads that share an arena wait for each other, so a generous limit keeps many.
+  if (limit.rlim_cur != RLIM_INFINITY)
+    mallopt(M_ARENA_MAX, int(std::min<rlim_t>(1 + (limit.rlim_cur >> 30), 1'024)));
 }
 
 }  // namespace bitassay::platform
