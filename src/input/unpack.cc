@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include <array>
+#include <cerrno>
 #include <exception>
 
 #include "core/base/fail.h"
@@ -201,9 +202,13 @@ class Archive final : public Unpacker {
     if (status >= 0) return status;
     const char* said = archive_error_string(reader.get());
     const std::string_view cause = said != nullptr ? said : "it ends early";
-    if (container_.name == "zstd" && cause.find("memory") != std::string_view::npos)
+    if (container_.name == "zstd" && cause.contains("too much memory"))
       refuse_foreign("compressed with a window over 128 MiB", "zstd -dc --long=31 {0} > {0}.bin",
                      *input_);
+    if (archive_errno(reader.get()) == ENOMEM || cause.contains("not enough memory")) {
+      fail("there is too little memory to unpack {}; raise its limit, or unpack the file first",
+           info.name);
+    }
     if (cause.find("assphrase") != std::string_view::npos)
       refuse_foreign("an encrypted zip archive", "unzip {0}", *input_);
     damaged(cause.substr(0, cause.find('\n')));
