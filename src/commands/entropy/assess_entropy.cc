@@ -247,8 +247,10 @@ std::vector<EntropyAssessment> assess_entropy(const std::vector<SourceSpec>& sou
                                               const Catalog& catalog) {
   check_settings(settings, sources.size());
   std::vector<Capture> captures;
-  for (const SourceSpec& spec : sources)
+  for (const SourceSpec& spec : sources) {
     captures.push_back(read_capture(spec, CaptureRole::kSamples, settings, catalog));
+    Assessor(settings).check_room(captures.back());  // Before the next is read, and held too.
+  }
   return assess_captures(captures, read_restarts(settings, catalog), settings);
 }
 
