@@ -103,6 +103,21 @@ Reading read_sound(std::unique_ptr<Input> input, Options& options, bool want_val
   return read_columns(std::move(samples), layout, WidthRule::kStated, options, want_values);
 }
 
+// What is inside any container, with text as UTF-8, and the format if the options name one.
+std::pair<std::unique_ptr<Input>, std::optional<Format>> open_content(
+    std::unique_ptr<ByteStream> bytes, Options& options) {
+  const auto name = options.text("format");
+  const std::optional<Format> format = name ? std::optional(find_format(*name)) : std::nullopt;
+  const std::string compression = options.text("compression").value_or("auto");
+  if (compression != "auto" && compression != "none") {
+    fail("--compression is '{}'; give auto or none", compression);
+  }
+  auto input = std::make_unique<Input>(std::move(bytes));
+  if (compression == "auto") input = unpacked(std::move(input));
+  if (!format || is_text(format->encoding)) input = as_utf8(std::move(input));
+  return {std::move(input), format};
+}
+
 }  // namespace
 
 Reading read_array(std::unique_ptr<Input> input, RawLayout layout, Options& options,
@@ -112,15 +127,8 @@ Reading read_array(std::unique_ptr<Input> input, RawLayout layout, Options& opti
 }
 
 Reading read_stream(std::unique_ptr<ByteStream> bytes, Options& options, bool want_values) {
-  const auto name = options.text("format");
-  std::optional<Format> format = name ? std::optional(find_format(*name)) : std::nullopt;
-  const std::string compression = options.text("compression").value_or("auto");
-  if (compression != "auto" && compression != "none") {
-    fail("--compression is '{}'; give auto or none", compression);
-  }
-  auto input = std::make_unique<Input>(std::move(bytes));
-  if (compression == "auto") input = unpacked(std::move(input));
-  if (!format || is_text(format->encoding)) input = as_utf8(std::move(input));
+  auto [input, format] = open_content(std::move(bytes), options);
+  const bool is_named = format.has_value();
   if (input->peek(1).empty()) fail("{} is empty: it holds no bits to test", input->info.name);
   if (!format && is_sound(input->peek(12)))
     return read_sound(std::move(input), options, want_values);
@@ -129,7 +137,7 @@ Reading read_stream(std::unique_ptr<ByteStream> bytes, Options& options, bool wa
 
   switch (format->encoding) {
     case Encoding::kBytes:
-      if (!name && !want_values && !is_sized(options) && !options.text("window"))
+      if (!is_named && !want_values && !is_sized(options) && !options.text("window"))
         check_for_narrow_samples(*input);
       input->info.read_as += "packed bytes";
       return packed(std::move(input), options, want_values);
@@ -145,6 +153,14 @@ Reading read_stream(std::unique_ptr<ByteStream> bytes, Options& options, bool wa
     default:
       return read_text(std::move(input), format->encoding, options, want_values);
   }
+}
+
+std::unique_ptr<ValueSource> numbers_in_text(std::unique_ptr<ByteStream> bytes, Options& options) {
+  auto [input, format] = open_content(std::move(bytes), options);
+  if (format ? !is_text(format->encoding) : is_sound(input->peek(12)) || detect_binary(*input))
+    return nullptr;
+  const auto named = format ? std::optional(format->encoding) : std::nullopt;
+  return open_text(std::move(input), named, options).values;
 }
 
 std::unique_ptr<Source> to_bits(Reading reading, Options& options) {

@@ -18,6 +18,10 @@ struct Reading {
 // bytes are read as 8-bit integers.
 Reading read_stream(std::unique_ptr<ByteStream> bytes, Options& options, bool want_values);
 
+// The numbers of a text as they are written, so that locate() names the line of each. Null for any
+// other content.
+std::unique_ptr<ValueSource> numbers_in_text(std::unique_ptr<ByteStream> bytes, Options& options);
+
 // An array's elements, as a .npy file's are read. `layout.columns` is the length of its last axis.
 Reading read_array(std::unique_ptr<Input> input, RawLayout layout, Options& options,
                    bool want_values);

@@ -104,10 +104,58 @@ std::uint64_t count_rows(const ValueSource& values, std::size_t seeds) {
   return seeds;
 }
 
+// The reader of text sees only the start of a file, which need not hold even one long row. So this
+// finds the rows of `values` in all of `numbers`, the same text, unless they are one line or
+// column.
+void measure_lines(ValueSource& numbers, ValueSource& values) {
+  std::string line;
+  std::uint64_t row_length = 0;
+  std::uint64_t in_line = 0;
+  const auto end_line = [&] {
+    if (row_length != 0 && in_line != row_length) {
+      fail(
+          "{} has {}, and each row before it has {}; cut them all to the shortest, or name a file "
+          "for each seed, as 'stream{{seed}}.txt'",
+          line, count_of(in_line, "value"), with_commas(row_length));
+    }
+    row_length = std::exchange(in_line, 0);
+  };
+  std::vector<std::uint64_t> batch(1 << 13);
+  std::uint64_t total = 0;
+  for (std::size_t count = batch.size(); count == batch.size(); total += count) {
+    count = numbers.read(batch);
+    for (std::size_t done = 0; done < count;) {
+      if (std::string place = numbers.locate(done); place != line) {
+        end_line();
+        if (row_length == 1) return;
+        line = std::move(place);
+      }
+      const auto rest = std::views::iota(done, count);
+      const auto is_in_line = [&](std::size_t index) { return numbers.locate(index) == line; };
+      const auto more = std::size_t(std::ranges::partition_point(rest, is_in_line) - rest.begin());
+      in_line += more;
+      done += more;
+    }
+  }
+  if (in_line == total) return;
+  end_line();
+  values.type.row_length = row_length;
+  values.info.size = total;
+}
+
 StreamFamily rows_of_file(const SourceSpec& spec, std::vector<std::uint64_t> seeds) {
   Options options(spec.options);
   std::unique_ptr<ValueSource> values = input::values_of_files(spec.paths, options);
-  if (!values->info.size && values->info.supply == Supply::kFile)
+  const auto is_uncounted = [&] {
+    return !values->info.size && values->info.supply == Supply::kFile;
+  };
+  if (is_uncounted() && spec.paths.size() == 1 && (seeds.empty() || values->type.row_length > 1)) {
+    Options same(spec.options);
+    if (const auto numbers =
+            input::numbers_in_text(input::open_path(spec.paths[0], input::Hashing::kOff), same))
+      measure_lines(*numbers, *values);
+  }
+  if (is_uncounted())
     values->info.size = skip_values(*input::values_of_files(spec.paths, options), UINT64_MAX);
   return streams::rows_of(std::move(values), std::move(seeds), std::move(options));
 }
