@@ -124,51 +124,57 @@ template <class T>
 class ChirpSpectrum final : public PowerSpectrum {
  public:
   explicit ChirpSpectrum(std::uint64_t n)
-      : fft_(convolution_grid(n), false),
-        size_(fft_.grid.rows * fft_.grid.columns),
-        chirp_(2 * round_up(n, kLanes)),
-        filter_(2 * size_),
-        product_(2 * size_) {
-    const auto put = [](AlignedBuffer<T>& points, std::uint64_t i, std::complex<double> value) {
-      points[i / kLanes * P::kSize + i % kLanes] = T(value.real());
-      points[i / kLanes * P::kSize + i % kLanes + kLanes] = T(value.imag());
+      : forward_(convolution_grid(n), false),
+        inverse_({forward_.grid.columns, forward_.grid.rows}, false),
+        input_rows_(divide_up(n, forward_.grid.columns)),
+        chirp_(2 * input_rows_ * forward_.grid.columns),
+        filter_(2 * forward_.grid.rows * forward_.grid.columns) {
+    const std::size_t columns = forward_.grid.columns;
+    const std::uint64_t size = forward_.grid.rows * columns;
+    const auto put = [&](AlignedBuffer<T>& strips, std::size_t rows, std::uint64_t i,
+                         std::complex<double> value) {
+      T* point = strips.data() + (i % columns / kLanes * rows + i / columns) * P::kSize;
+      point[i % kLanes] = T(value.real());
+      point[i % kLanes + kLanes] = T(value.imag());
     };
     // The filter reaches back over the whole input, and forward over the bins that are wanted.
+    const std::size_t rows = forward_.grid.rows;
     for (std::uint64_t k = 0; k < n; ++k) {
       const std::complex<double> turn = chirp_at(k, n);
-      put(chirp_, k, turn);
-      put(product_, k == 0 ? 0 : size_ - k, std::conj(turn) / double(size_));
-      if (k <= n / 2) put(product_, k, std::conj(turn) / double(size_));
+      put(chirp_, input_rows_, k, turn);
+      put(filter_, rows, k == 0 ? 0 : size - k, std::conj(turn) / double(size));
+      if (k <= n / 2) put(filter_, rows, k, std::conj(turn) / double(size));
     }
-    transform_product();
-    fft_.transform_rows([&](std::size_t band, const T* points, std::size_t) HWY_ATTR {
-      const std::size_t size = fft_.grid.columns * P::kSize;
-      std::copy_n(points, size, filter_.data() + band * size);
+    forward_.transform_columns([&](std::size_t strip, std::size_t row) HWY_ATTR {
+      return P::load(filter_.data(), strip * rows + row);
+    });
+    forward_.transform_rows([&](std::size_t band, const T* points, std::size_t) HWY_ATTR {
+      for (std::size_t column = 0; column < columns; ++column)
+        P::load(points, forward_.place(column)).store(filter_.data(), band * columns + column);
     });
   }
 
   Census take_census(BitView bits, double low, double high) override {
     const std::uint64_t n = bits.size();
-    const std::size_t rows = fft_.grid.rows;
-    const std::size_t columns = fft_.grid.columns;
-    fft_.transform_columns([&](std::uint64_t i) HWY_ATTR {
+    const std::size_t columns = forward_.grid.columns;
+    forward_.transform_columns([&](std::size_t strip, std::size_t row) HWY_ATTR {
+      const std::uint64_t i = row * columns + strip * kLanes;
       if (i >= n) return P::all(0);
-      const P turn = P::load(chirp_.data(), i / kLanes);
+      const P turn = P::load(chirp_.data(), strip * input_rows_ + row);
       const auto signs = signs_of<T>(bits.word_at(i), 0);
       return P{hn::Mul(turn.re, signs), hn::Mul(turn.im, signs)};
     });
-    // The inverse transform is the conjugate of the transform of the conjugate.
-    fft_.transform_rows([&](std::size_t band, const T* points, std::size_t) HWY_ATTR {
-      for (std::size_t column = 0; column < columns; ++column) {
-        const std::size_t at = fft_.place(column);
-        (P::load(points, at) * P::load(filter_.data(), band * columns + at))
-            .conjugate()
-            .store(product_.data(), band + rows / kLanes * column);
-      }
+    // The inverse transform is the conjugate of the transform of the conjugate. On the transposed
+    // grid, a finished band is just what one of its strips starts from.
+    forward_.transform_rows([&](std::size_t band, const T* points, std::size_t worker) HWY_ATTR {
+      inverse_.transform_strip(band, worker, [&](std::size_t column) HWY_ATTR {
+        const P gain = P::load(filter_.data(), band * columns + column);
+        return (P::load(points, forward_.place(column)) * gain).conjugate();
+      });
     });
-    transform_product();
-    Sorter<T> sorter(fft_, low, high);
-    fft_.transform_rows([&](std::size_t band, const T* points, std::size_t worker) HWY_ATTR {
+    const std::size_t rows = inverse_.grid.rows;
+    Sorter<T> sorter(inverse_, low, high);
+    inverse_.transform_rows([&](std::size_t band, const T* points, std::size_t worker) HWY_ATTR {
       const std::uint64_t first = band * kLanes;
       if (first > n / 2) return;
       sorter.add(
@@ -185,14 +191,10 @@ class ChirpSpectrum final : public PowerSpectrum {
   using P = Point<T>;
   static constexpr std::size_t kLanes = P::kLanes;
 
-  void transform_product() {
-    fft_.transform_columns([&](std::uint64_t i)
-                               HWY_ATTR { return P::load(product_.data(), i / kLanes); });
-  }
-
-  TwoPassFft<T> fft_;
-  std::uint64_t size_;
-  AlignedBuffer<T> chirp_, filter_, product_;
+  TwoPassFft<T> forward_, inverse_;
+  std::size_t input_rows_;
+  AlignedBuffer<T> chirp_;   // Strip by strip, as it is read.
+  AlignedBuffer<T> filter_;  // Its transform, band by band.
 };
 
 template <class T>

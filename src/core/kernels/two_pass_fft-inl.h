@@ -49,7 +49,8 @@ class TwoPassFft {
         twiddle_pitch_((kFine + divide_up(grid.columns, kFine)) * P::kSize),
         matrix_(bands * band_pitch_),
         twiddles_(bands * twiddle_pitch_),
-        tiles_(std::min(threads_for(size_), bands)) {
+        tiles_(std::min(threads_for(size_),
+                        is_real ? bands : std::min(grid.rows, grid.columns) / kLanes)) {
     for (auto& tile : tiles_) tile.resize(std::max(down_.room(), along_.room()) * P::kSize);
     share_out(bands * kLanes, size_, [&](std::size_t row) {
       T* out = twiddles_.data() + row / kLanes * twiddle_pitch_ + row % kLanes;
@@ -82,23 +83,22 @@ class TwoPassFft {
     });
   }
 
-  // The first pass, on the point that load(i) gives from index i on. The lanes must divide the
-  // grid.
+  // The first pass, on complex points. A strip is as many columns as there are lanes, which must
+  // divide the grid, and load(strip, row) gives its points.
   template <class Load>
   void transform_columns(const Load& load) {
     deal(grid.columns / kLanes, [&](std::size_t strip, std::size_t worker) HWY_ATTR {
-      T* tile = tiles_[worker].data();
-      for (std::size_t row = 0; row < grid.rows; ++row)
-        load(row * grid.columns + strip * kLanes).store(tile, row);
-      down_.transform(tile);
-      for (std::size_t band = 0; band < bands; ++band) {
-        for (std::size_t part = 0; part < 2; ++part) {
-          put_square(band, strip * kLanes, part, [&](std::size_t row) HWY_ATTR {
-            return hn::Load(D(), tile + down_.place(row) * P::kSize + part * kLanes);
-          });
-        }
-      }
+      transform_strip(strip, worker, [&](std::size_t row) HWY_ATTR { return load(strip, row); });
     });
+  }
+
+  // One strip of that. A grid and its transpose have the same workers.
+  template <class Load>
+  void transform_strip(std::size_t strip, std::size_t worker, const Load& load) {
+    T* tile = tiles_[worker].data();
+    for (std::size_t row = 0; row < grid.rows; ++row) load(row).store(tile, row);
+    down_.transform(tile);
+    for (std::size_t band = 0; band < bands; ++band) put_band(tile, band, strip * kLanes);
   }
 
   // The second pass. It calls take(band, points, worker), on several threads if the input is long.
@@ -149,12 +149,25 @@ class TwoPassFft {
     for (std::size_t i = 0; i < kLanes; ++i) hn::Store(square[i], D(), out + i * P::kSize);
   }
 
+  // A band's place lies far from that of the band before it, so the hardware does not foresee it.
+  HWY_INLINE void prefetch(std::size_t band, std::size_t column, std::size_t columns) const {
+    const T* first = matrix_.data() + std::min(band, bands - 1) * band_pitch_ + column * P::kSize;
+    for (std::size_t i = 0; i < columns * P::kSize; i += 64 / sizeof(T)) hwy::Prefetch(first + i);
+  }
+
+  HWY_NOINLINE void put_band(const T* tile, std::size_t band, std::size_t column) {
+    prefetch(band + 3, column, kLanes);
+    for (std::size_t part = 0; part < 2; ++part) {
+      put_square(band, column, part, [&](std::size_t row) HWY_ATTR {
+        return hn::Load(D(), tile + down_.place(row) * P::kSize + part * kLanes);
+      });
+    }
+  }
+
   // Parts the two real columns of each lane, using each row and its mirror image.
   HWY_NOINLINE void part_band(const T* tile, std::size_t band, std::size_t column) {
     V parted[4][kLanes];
-    const T* next =
-        matrix_.data() + std::min(band + 1, bands - 1) * band_pitch_ + column * P::kSize;
-    for (std::size_t i = 0; i < 2 * kLanes * P::kSize; i += 64 / sizeof(T)) hwy::Prefetch(next + i);
+    prefetch(band + 1, column, 2 * kLanes);
     for (std::size_t i = 0; i < kLanes; ++i) {
       const std::size_t row = std::min(band * kLanes + i, grid.rows / 2);
       const P own = P::load(tile, down_.place(row));
