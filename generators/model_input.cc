@@ -114,12 +114,7 @@ class FloatValues final : public ValueSource {
   }
 
   std::uint64_t read(std::span<std::uint64_t> out) override {
-    for (auto rest = out; !rest.empty();) {
-      if (unread_.empty()) refill();
-      if (unread_.empty()) return out.size() - rest.size();
-      rest = rest.subspan(take_front(unread_, rest));
-    }
-    return out.size();
+    return take_refilling(unread_, out, [&] { refill(); });
   }
   [[nodiscard]] std::vector<FileDigest> files() const override { return input_.files; }
 

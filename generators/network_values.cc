@@ -44,12 +44,7 @@ class NetworkValues final : public ValueSource {
 
   std::uint64_t read(std::span<std::uint64_t> out) override {
     first_ += std::exchange(latest_, out.size());
-    for (auto rest = out; !rest.empty();) {
-      if (unread_.empty()) refill();
-      if (unread_.empty()) return out.size() - rest.size();
-      rest = rest.subspan(take_front(unread_, rest));
-    }
-    return out.size();
+    return take_refilling(unread_, out, [&] { refill(); });
   }
 
   [[nodiscard]] std::vector<FileDigest> files() const override { return model_.files; }
