@@ -21,6 +21,7 @@ class BitRecord {
   // `count` bits, from `offset` bits into `bytes`.
   void add(std::span<const std::uint8_t> bytes, std::uint64_t offset, std::uint64_t count);
   [[nodiscard]] std::string hash_so_far() const;
+  [[nodiscard]] const Sha256& hash_of_whole_bytes() const { return hash_; }
   // Completes the copy, and returns the hash.
   std::string finish();
   [[nodiscard]] const std::vector<std::uint8_t>& picture() const { return picture_; }

@@ -119,6 +119,10 @@ class Pipeline {
   }
 
   void finish_input(Reader& reader) {
+    for (const Recorder* recorder : recorders_) {
+      if (recorder->file != nullptr)
+        recorder->file->resume_hash(recorder->record.hash_of_whole_bytes(), recorder->next / 8);
+    }
     const std::uint64_t read = std::ranges::max(consumers_ | std::views::transform(&Consumer::end));
     const auto ended_early = [](const Consumer& one) { return one.has_failed || one.was_stopped; };
     const bool is_file = info_.supply == Supply::kFile;

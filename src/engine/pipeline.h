@@ -17,6 +17,7 @@ struct Recorder {
 
   BitRecord record;
   std::uint64_t next;
+  FileHash* file = nullptr;  // Set if the record's hash also stands for the start of a file's.
 };
 
 // One battery's place in the pass over the input.

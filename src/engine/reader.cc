@@ -17,6 +17,11 @@ std::optional<std::uint64_t> Reader::length_within(std::uint64_t bits) {
   return ended_ ? bits_read_ : source_.info.size;
 }
 
+FileHash* Reader::take_over_hash() {
+  auto* file = dynamic_cast<FileHash*>(&source_);
+  return file != nullptr && file->suspend_hash(bits_read_ / 8) ? file : nullptr;
+}
+
 bool Reader::starts_with(std::span<const std::uint8_t> bytes) {
   read_up_to(8 * bytes.size());
   return std::ranges::equal(pending_, bytes);

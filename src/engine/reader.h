@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "bitassay/battery.h"
+#include "core/base/byte_buffer.h"
+#include "core/bits/file_hash.h"
 
 namespace bitassay::engine {
 
@@ -20,7 +22,7 @@ struct Cut {
 
 // A stretch of the input, with the blocks that end in it.
 struct Chunk {
-  std::vector<std::uint8_t> bytes;
+  ByteBuffer bytes;
   std::uint64_t origin = 0;  // Which bit of the input is the first of `bytes`.
   std::vector<Cut> cuts;     // In the order of their ends.
   std::uint64_t bits_read = 0;
@@ -35,6 +37,9 @@ class Reader {
 
   // The input's length, if that is known or is less than `bits`.
   std::optional<std::uint64_t> length_within(std::uint64_t bits);
+
+  // Has the source leave its file's hash to the caller, who must give it back. Null if it cannot.
+  FileHash* take_over_hash();
 
   // These three are for a resumed run, before any feed is added.
   bool starts_with(std::span<const std::uint8_t> bytes);
@@ -82,7 +87,7 @@ class Reader {
   Source& source_;
   std::function<bool()> is_time_;
   std::vector<Cursor> cursors_;
-  std::vector<std::uint8_t> pending_;
+  ByteBuffer pending_;
   std::uint64_t origin_ = 0;  // Of pending_.
   std::uint64_t bits_read_ = 0;
   bool ended_ = false;

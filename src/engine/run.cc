@@ -159,6 +159,10 @@ class Pass {
                             .may_be_stopped = result_.batteries[place].takes_span});
     }
     if (!settings_.hash_all && settings_.save_bits.empty()) limit_hash();
+    const bool hashes_all =
+        hash_limit_ == kWholeInput || std::ranges::none_of(consumers_, &Consumer::may_be_stopped);
+    if (first == 0 && hashes_all && settings_.resume.empty())
+      tested_->file = reader_.take_over_hash();
   }
 
   // Hashing cannot be shared among cores, and would be half the work of a long span.

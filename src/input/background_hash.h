@@ -11,6 +11,8 @@ namespace bitassay::input {
 // copy, so it pays only where reading is what the other threads wait for.
 class BackgroundHash {
  public:
+  explicit BackgroundHash(Sha256 so_far = {}) : hash_(std::move(so_far)) {}
+
   void allow_background() { allowed_ = true; }
   void add(std::span<const std::uint8_t> bytes);
   std::string finish();

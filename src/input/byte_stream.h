@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "bitassay/source.h"
+#include "core/bits/file_hash.h"
 
 namespace bitassay::input {
 
 // Bytes as they arrive. `info.size` counts bytes.
-class ByteStream {
+class ByteStream : public FileHash {
  public:
-  virtual ~ByteStream() = default;
   // Returns 0 only at the end.
   virtual std::size_t read_some(std::span<std::uint8_t> out) = 0;
   // Says that its reader is the slow part of a run, and should be spared what work it can be.
@@ -23,6 +23,8 @@ class ByteStream {
 
   SourceInfo info;
   std::string path;  // Set if these are a regular file's own bytes.
+  // Asking for more than is needed costs no wait, as with a file or a pipe. A device fills it all.
+  bool may_read_ahead = false;
 };
 
 enum class Hashing { kOff, kOn };

@@ -26,6 +26,7 @@ class FileBytes final : public ByteStream {
     info.name = name == "-" ? "standard input" : name;
     info.supply = name != "-" && S_ISREG(status.st_mode) ? Supply::kFile : Supply::kStream;
     if (S_ISFIFO(status.st_mode)) platform::widen_pipe(descriptor);
+    may_read_ahead = S_ISFIFO(status.st_mode) || (S_ISREG(status.st_mode) && status.st_size > 0);
     if (info.supply == Supply::kStream) return;
     path = name;
     if (status.st_size > 0) info.size = status.st_size;  // Kernel files claim to be empty.
@@ -38,16 +39,32 @@ class FileBytes final : public ByteStream {
   std::size_t read_some(std::span<std::uint8_t> out) override {
     const std::size_t count = read_descriptor(descriptor_, out, info.name, check_);
     digest_.size += count;
-    if (count == 0 && digest_.size < info.size.value_or(0)) {
-      fail("{} was cut short while it was being read; run again once it is complete", info.name);
-    }
+    ended_ = count == 0;
+    if (ended_ && digest_.size < info.size.value_or(0)) fail_as_cut_short();
     if (digest_.size > kLongFile) spare_reader();
-    if (hash_ && count > 0) hash_->add(out.first(count));
-    if (hash_ && count == 0) {
-      digest_.sha256 = hash_->finish();
-      hash_.reset();
-    }
+    add_to_hash(out.first(count));
     return count;
+  }
+
+  // A kernel file gives other bytes when it is read again, as resume_hash() would read it.
+  bool suspend_hash(std::uint64_t /*bytes_read*/) override {
+    if (!hash_ || !info.size) return false;
+    hash_.reset();
+    return true;
+  }
+
+  // What was read ahead of `bytes` is read again, since the caller may not have kept it.
+  void resume_hash(const Sha256& hash, std::uint64_t bytes) override {
+    hash_.emplace(hash.fork());
+    std::vector<std::uint8_t> piece(std::min<std::uint64_t>(digest_.size - bytes, 1 << 16));
+    while (bytes < digest_.size) {
+      const std::size_t wanted = std::min<std::uint64_t>(piece.size(), digest_.size - bytes);
+      const ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor_, piece.data(), wanted, bytes));
+      if (count <= 0) fail_as_cut_short();
+      hash_->add(std::span(piece).first(count));
+      bytes += count;
+    }
+    add_to_hash({});
   }
 
   void spare_reader() override {
@@ -59,7 +76,20 @@ class FileBytes final : public ByteStream {
   }
 
  private:
+  void add_to_hash(std::span<const std::uint8_t> bytes) {
+    if (!hash_) return;
+    hash_->add(bytes);
+    if (!ended_) return;
+    digest_.sha256 = hash_->finish();
+    hash_.reset();
+  }
+
+  [[noreturn]] void fail_as_cut_short() const {
+    fail("{} was cut short while it was being read; run again once it is complete", info.name);
+  }
+
   int descriptor_;
+  bool ended_ = false;
   WaitCheck check_ = wait_check_of_thread();
   FileDigest digest_;
   std::optional<BackgroundHash> hash_;

@@ -15,9 +15,7 @@ std::string_view Input::peek(std::size_t count) {
   while (!ended_ && peeked_.size() < used_ + count) {
     const std::size_t held = peeked_.size();
     peeked_.resize(used_ + count);
-    peeked_.resize(held + bytes_->read_some(std::span(peeked_).subspan(held)));
-    taken_ += peeked_.size() - held;
-    ended_ = peeked_.size() == held;
+    peeked_.resize(held + take(std::span(peeked_).subspan(held)));
   }
   return {reinterpret_cast<const char*>(peeked_.data()) + used_,
           std::min(count, peeked_.size() - used_)};
@@ -29,12 +27,26 @@ void Input::skip(std::size_t count) {
 }
 
 std::size_t Input::read_some(std::span<std::uint8_t> out) {
-  if (used_ < peeked_.size()) {
-    const std::size_t count = std::min(out.size(), peeked_.size() - used_);
-    std::copy_n(peeked_.data() + used_, count, out.data());
-    used_ += count;
-    return count;
+  if (used_ == peeked_.size()) {
+    // Values are read a few kilobytes at a time, and a system call for each would take longer.
+    constexpr std::size_t kReadAhead = 64 << 10;
+    if (!bytes_->may_read_ahead || out.size() >= kReadAhead / 2) return take(out);
+    peeked_.resize(kReadAhead);
+    used_ = kReadAhead;  // So that nothing is left to give if the read throws.
+    peeked_.resize(take(peeked_));
+    used_ = 0;
   }
+  const std::size_t count = std::min(out.size(), peeked_.size() - used_);
+  std::copy_n(peeked_.data() + used_, count, out.data());
+  used_ += count;
+  return count;
+}
+
+bool Input::suspend_hash(std::uint64_t bytes_read) {
+  return taken_ - (peeked_.size() - used_) == bytes_read && bytes_->suspend_hash(taken_);
+}
+
+std::size_t Input::take(std::span<std::uint8_t> out) {
   const std::size_t count = ended_ ? 0 : bytes_->read_some(out);
   taken_ += count;
   ended_ = count == 0;

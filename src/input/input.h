@@ -4,12 +4,13 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/byte_buffer.h"
 #include "input/byte_stream.h"
 
 namespace bitassay::input {
 
 // A byte stream as a Source, which can be looked into before it is read.
-class Input final : public Source {
+class Input final : public Source, public FileHash {
  public:
   explicit Input(std::unique_ptr<ByteStream> bytes);
 
@@ -25,10 +26,16 @@ class Input final : public Source {
 
   std::uint64_t read(std::span<std::uint8_t> out) override;
   [[nodiscard]] std::vector<FileDigest> files() const override { return bytes_->files(); }
+  bool suspend_hash(std::uint64_t bytes_read) override;
+  void resume_hash(const Sha256& hash, std::uint64_t bytes) override {
+    bytes_->resume_hash(hash, bytes);
+  }
 
  private:
+  std::size_t take(std::span<std::uint8_t> out);
+
   std::unique_ptr<ByteStream> bytes_;
-  std::vector<std::uint8_t> peeked_;
+  ByteBuffer peeked_;
   std::size_t used_ = 0;
   std::uint64_t taken_ = 0;
   bool ended_ = false;
