@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/silence.h"
 #include "core/base/stopwatch.h"
 #include "core/bits/words.h"
 
@@ -9,6 +10,9 @@ namespace bitassay::engine {
 namespace {
 
 constexpr std::uint64_t kStepBits = 1 << 20;
+
+// Ends the wait for a source that has stopped sending.
+struct SourceIsSilent {};
 
 }  // namespace
 
@@ -140,12 +144,22 @@ void Reader::read_patiently_up_to(std::uint64_t end) {
   constexpr double kSlowBlock = 1;
   const std::uint64_t start = bits_read_;
   const Stopwatch block;
+  const auto has_waited_enough = [&] { return block.seconds() > kSlowBlock && is_time_(); };
+  const DuringSilence watch([&] {
+    if (has_waited_enough()) throw SourceIsSilent();
+  });
   while (!ended_ && bits_read_ < end) {
     const Stopwatch step;
-    read_up_to(std::min(end, bits_read_ + step_bits_));
+    try {
+      read_up_to(std::min(end, bits_read_ + step_bits_));
+    } catch (const SourceIsSilent&) {
+      pending_.resize((bits_read_ - origin_) / 8);
+      ended_ = true;
+      break;
+    }
     step_bits_ = step.seconds() < kLongestStep ? std::min(2 * step_bits_, 8 * kStepBits)
                                                : std::max<std::uint64_t>(step_bits_ / 2, 8);
-    if (block.seconds() > kSlowBlock && is_time_()) return void(ended_ = true);
+    if (has_waited_enough()) return void(ended_ = true);
   }
   // Ctrl-C ends a generator that feeds the pipe too. Only whole blocks can be resumed from.
   if (bits_read_ < end && start >= end - start && is_time_()) {

@@ -8,6 +8,7 @@
 
 #include "core/base/fail.h"
 #include "core/base/platform.h"
+#include "core/base/silence.h"
 #include "input/background_hash.h"
 #include "input/byte_stream.h"
 
@@ -105,7 +106,10 @@ WaitCheck& wait_check_of_thread() {
 std::size_t read_descriptor(int descriptor, std::span<std::uint8_t> out, const std::string& name,
                             const WaitCheck& check) {
   pollfd awaited{descriptor, POLLIN, 0};
-  while (check && TEMP_FAILURE_RETRY(poll(&awaited, 1, 50)) == 0) check();
+  while ((check || DuringSilence::is_watched()) && TEMP_FAILURE_RETRY(poll(&awaited, 1, 50)) == 0) {
+    if (check) check();
+    DuringSilence::check();
+  }
   const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, out.data(), out.size()));
   if (count < 0 && errno == EISDIR) fail("{0} is a folder; name files in it, as {0}/*.bin", name);
   if (count < 0) fail("cannot read {}: {}", name, std::strerror(errno));
