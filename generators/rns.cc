@@ -25,18 +25,14 @@ class RnsValues final : public ValueSource {
   }
 
   std::uint64_t read(std::span<std::uint64_t> out) override {
-    for (auto rest = out; !rest.empty();) {
-      if (unread_.empty() && !refill()) return out.size() - rest.size();
-      rest = rest.subspan(take_front(unread_, rest));
-    }
-    return out.size();
+    return take_refilling(unread_, out, [&] { refill(); });
   }
   [[nodiscard]] std::vector<FileDigest> files() const override { return files_; }
 
  private:
   // A word gives four draws of 16 bits if the domain divides 2^16, or else two of 32 bits by
-  // Lemire's rejection method. Its low bits come first. Returns false at the base's end.
-  bool refill() {
+  // Lemire's rejection method. Its low bits come first.
+  void refill() {
     const std::span words = std::span(words_).first(base_(words_));
     const std::uint64_t domain = table_.size();
     const std::uint32_t* table = table_.data();
@@ -60,7 +56,6 @@ class RnsValues final : public ValueSource {
       fail("{}: its base is stuck on words that give no draw in this domain; test the base itself",
            info.name);
     }
-    return !unread_.empty();
   }
 
   RnsTable table_;

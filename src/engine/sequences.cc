@@ -6,6 +6,7 @@
 
 #include "core/base/fail.h"
 #include "core/base/text.h"
+#include "core/stats/kept_values.h"
 
 namespace bitassay::engine {
 namespace {
@@ -111,11 +112,8 @@ std::string Sequences::shortage(std::uint64_t available) const {
 }
 
 void Sequences::check_p_value_limit(std::uint64_t sequences) const {
-  const std::uint64_t most = kMaxKeptPValues / p_values_.size();
-  if (plan_.blank().settings.keep_p_values && sequences > most) {
-    fail("--p-values keeps at most {} values; leave it out, or use --sequences {}",
-         with_commas(kMaxKeptPValues), most);
-  }
+  if (plan_.blank().settings.keep_p_values)
+    stats::check_kept_values(sequences, p_values_.size(), "sequence");
 }
 
 }  // namespace bitassay::engine

@@ -9,8 +9,8 @@
 #include <cstring>
 #include <thread>
 
+#include "core/base/cleanup_list.h"
 #include "core/base/fail.h"
-#include "core/base/leftovers.h"
 #include "core/base/platform.h"
 #include "input/byte_stream.h"
 
@@ -51,14 +51,14 @@ class CommandBytes final : public ByteStream {
     if (!platform::open_pipe(ends)) fail("cannot run {}: {}", command, std::strerror(errno));
     descriptor_ = ends[0];
     platform::widen_pipe(descriptor_);
-    Leftovers leftovers;
+    CleanupList cleanup;
     const int error = spawn(command, ends[1], child_);
     close(ends[1]);
     if (error != 0) {
       close(descriptor_);
       fail("cannot run {}: {}", command, std::strerror(error));
     }
-    leftovers.add(this, [this] { end_group(); });
+    cleanup.add(this, [this] { end_group(); });
   }
   CommandBytes(const CommandBytes&) = delete;
   CommandBytes& operator=(const CommandBytes&) = delete;
@@ -66,7 +66,7 @@ class CommandBytes final : public ByteStream {
   // Asks first and closes the pipe last, so that the command sees no broken pipe to complain of.
   ~CommandBytes() override {
     end_group();
-    Leftovers().remove(this);
+    CleanupList().remove(this);
     waitpid(child_, nullptr, 0);
     close(descriptor_);
   }

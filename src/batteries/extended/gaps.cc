@@ -126,7 +126,7 @@ class Gaps final : public Counter {
 
 void add_gaps(Probes& probes) {
   probes.add<Gaps>({16}, View{});
-  for (const View& view : probes.folds()) probes.add<Gaps>(view.share(), view);
+  for (const View& view : probes.slices()) probes.add<Gaps>(view.share(), view);
 }
 
 }  // namespace bitassay::extended

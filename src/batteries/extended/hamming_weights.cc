@@ -101,7 +101,7 @@ void add_hamming_weights(Probes& probes) {
     probes.add<WeightTuples>({bytes >= 4 ? 16U : 32U}, View{}, bytes, 8 * bytes);
   if (const View words = probes.unpacked(); !words.layout.is_regular())
     probes.add<WeightTuples>({16}, words, words.unit(), words.layout.width);
-  for (const View& view : probes.folds()) probes.add<WeightTuples>(view.share(), view, 1, 8);
+  for (const View& view : probes.slices()) probes.add<WeightTuples>(view.share(), view, 1, 8);
   probes.add<WeightPyramid>({16});
 }
 

@@ -237,14 +237,14 @@ void add_lagged(Probes& probes, Share share, std::size_t bytes, const auto& wher
 void add_lagged_differences(Probes& probes) {
   for (const View& view : probes.regular_views()) {
     std::set<Lag> lags{Lag{}};
-    const std::size_t longest = view.is_folded() ? kLongestLagInBlock / 2 : kLongestLag;
-    if (view.is_folded()) add_lags(lags, view.unit(), probes.lanes, longest);
+    const std::size_t longest = view.is_slice() ? kLongestLagInBlock / 2 : kLongestLag;
+    if (view.is_slice()) add_lags(lags, view.unit(), probes.lanes, longest);
     for (const Layout& layout : probes.likely_layouts()) {
-      if (!view.is_folded() && layout.is_regular())
+      if (!view.is_slice() && layout.is_regular())
         add_lags(lags, layout.width / 8, probes.lanes, longest);
     }
     for (const Lag lag : lags)
-      add_lagged<LaggedXors>(probes, {view.is_folded() ? 128U : 64U}, lag.reach(), view, lag);
+      add_lagged<LaggedXors>(probes, {view.is_slice() ? 128U : 64U}, lag.reach(), view, lag);
   }
   for (const Layout& layout : probes.likely_layouts()) {
     std::set<Lag> lags;

@@ -14,9 +14,9 @@ namespace {
 
 // The matrices are filled with the view's bytes in turn, and the lowest rank is judged.
 Observation observe_ranks(Bytes head, const View& view, int side) {
-  const std::vector<std::uint8_t> folded =
-      view.is_folded() ? view.fold(head, 0) : std::vector<std::uint8_t>();
-  const Bytes bytes = view.is_folded() ? folded : head;
+  const std::vector<std::uint8_t> sliced =
+      view.is_slice() ? view.slice(head, 0) : std::vector<std::uint8_t>();
+  const Bytes bytes = view.is_slice() ? sliced : head;
   std::vector<std::uint64_t> matrix(std::size_t(side) * side / 64);
   const std::size_t matrices = bytes.size() / (8 * matrix.size());
   int lowest = side;
@@ -38,7 +38,7 @@ void add_ranks(Probes& probes, const View& view, int side, std::uint64_t matrice
                std::uint64_t due) {
   const auto bits_for = [&](std::uint64_t count) {
     const std::uint64_t bits = count * side * side;
-    return view.is_folded() ? view.layout.bits_for(bits / view.field.bits) : bits;
+    return view.is_slice() ? view.layout.bits_for(bits / view.field.bits) : bits;
   };
   probes.searches.push_back({bits_for(1), bits_for(matrices), view.layout.delay(due),
                              [=](Bytes head) { return observe_ranks(head, view, side); }});
@@ -52,7 +52,7 @@ void add_large_ranks(Probes& probes) {
   add_ranks(probes, {}, 1'024, 4, 4 * kMebibyte);
   add_ranks(probes, {}, 2'048, 1, 16 * kMebibyte);
   add_ranks(probes, {}, 4'096, 1, 256 * kMebibyte);
-  for (const View& view : probes.folds()) {
+  for (const View& view : probes.slices()) {
     const bool is_low_byte = view.field.bits == 8 && !view.field.is_high;
     add_ranks(probes, view, 256, 4, 4 * kMebibyte);
     add_ranks(probes, view, 1'024, 1, (is_low_byte ? 16 : 1'280) * kMebibyte);

@@ -114,7 +114,7 @@ class AfterZeros final : public Counter {
 void add_patterns(Probes& probes) {
   probes.add<WordCounts>({16});
   probes.add<AfterZeros>({8});
-  for (const View& view : probes.folds()) probes.add<BytesInContext>(view.share(), view);
+  for (const View& view : probes.slices()) probes.add<BytesInContext>(view.share(), view);
 }
 
 }  // namespace bitassay::extended

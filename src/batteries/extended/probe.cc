@@ -5,10 +5,10 @@
 namespace bitassay::extended {
 namespace {
 
-constexpr std::uint64_t kFirstUnpackedView = 100;  // Past those of the folds.
+constexpr std::uint64_t kFirstUnpackedView = 100;  // Past those of the slices.
 
 template <int kBits>
-std::vector<std::uint8_t> fold_words(auto words, int depth) {
+std::vector<std::uint8_t> slice_words(auto words, int depth) {
   constexpr std::size_t kInByte = 8 / kBits;
   std::vector<std::uint8_t> bytes(words.size / kInByte);
   std::size_t next = 0;
@@ -32,25 +32,25 @@ std::vector<std::uint8_t> unpack_words(auto words, int depth, int bits, std::siz
 }  // namespace
 
 std::string View::label(const std::string& text) const {
-  return is_folded() ? layout.label(text + " in " + field.name(layout)) : text;
+  return is_slice() ? layout.label(text + " in " + field.name(layout)) : text;
 }
 
-std::vector<std::uint8_t> View::fold(Bytes bytes, std::uint64_t offset) const {
+std::vector<std::uint8_t> View::slice(Bytes bytes, std::uint64_t offset) const {
   const int depth = field.depth(layout);
   return with_words(bytes, offset, layout, [&](auto words) {
-    return field.bits == 1   ? fold_words<1>(words, depth)
-           : field.bits == 4 ? fold_words<4>(words, depth)
-           : field.bits == 8 ? fold_words<8>(words, depth)
+    return field.bits == 1   ? slice_words<1>(words, depth)
+           : field.bits == 4 ? slice_words<4>(words, depth)
+           : field.bits == 8 ? slice_words<8>(words, depth)
                              : unpack_words(words, depth, field.bits, unit());
   });
 }
 
 Bytes Piece::view(const View& view) {
-  if (!view.is_folded()) return bytes;
-  const auto [place, is_new] = folded_.try_emplace(view.number);
+  if (!view.is_slice()) return bytes;
+  const auto [place, is_new] = sliced_.try_emplace(view.number);
   // Narrow words are many, so a block gives only as many of them as it has of 24 bits.
   const std::size_t most = kBlock / 8 * view.layout.width / 24;
-  if (is_new) place->second = view.fold(bytes.first(std::min(bytes.size(), most)), offset);
+  if (is_new) place->second = view.slice(bytes.first(std::min(bytes.size(), most)), offset);
   return place->second;
 }
 
@@ -103,7 +103,7 @@ std::vector<Layout> Probes::widest_layouts() const {
   return widest;
 }
 
-std::vector<View> Probes::folds() const {
+std::vector<View> Probes::slices() const {
   std::vector<View> views;
   for (const Layout& layout : all_layouts()) {
     // Where the order of the bytes is in doubt, one order's high byte is the other's low byte.

@@ -68,12 +68,12 @@ struct View {
   Layout layout = {};
   Field field = {};
 
-  [[nodiscard]] bool is_folded() const { return number > 0; }
+  [[nodiscard]] bool is_slice() const { return number > 0; }
   [[nodiscard]] std::string label(const std::string& text) const;
   [[nodiscard]] std::size_t unit() const { return std::bit_ceil(unsigned(field.bits)) / 8; }
   [[nodiscard]] Share share() const { return {(field.is_high ? 128 : 64) * layout.rarity, number}; }
   // The bytes start at bit `offset` of the input.
-  [[nodiscard]] std::vector<std::uint8_t> fold(Bytes bytes, std::uint64_t offset) const;
+  [[nodiscard]] std::vector<std::uint8_t> slice(Bytes bytes, std::uint64_t offset) const;
 };
 
 // A block's whole bytes, with the work that counters share on them.
@@ -93,7 +93,7 @@ class Piece {
   Sequence& scratch;  // The thread's.
 
  private:
-  std::map<std::uint64_t, std::vector<std::uint8_t>> folded_;
+  std::map<std::uint64_t, std::vector<std::uint8_t>> sliced_;
 };
 
 class Counter {
@@ -145,7 +145,7 @@ struct Probes {
   // Those of the greatest width. A word of theirs is every second, fourth or eighth narrower one.
   [[nodiscard]] std::vector<Layout> widest_layouts() const;
   // The highest and the lowest 1, 4 and 8 bits of the words.
-  [[nodiscard]] std::vector<View> folds() const;
+  [[nodiscard]] std::vector<View> slices() const;
   // For words that are no whole bytes: each in a unit of its own.
   [[nodiscard]] View unpacked() const;
   // The input, or for such words as many bits at each end as fill a unit.

@@ -73,7 +73,7 @@ double cell_p_value(const PairCounts& cells) {
         std::max(surprise, (found > 0 ? found * std::log(found / expected) : 0) - found + expected);
     looks += 2;
   }
-  return stats::allowing_for(looks, std::exp(-surprise));
+  return stats::bonferroni(looks, std::exp(-surprise));
 }
 
 // Empties the rarest row or column if a cell expects too few pairs for the chi-square law's tail,
@@ -104,7 +104,7 @@ double dependence_p_value(const PairCounts& cells) {
   PairCounts common = cells;
   while (drop_rare_class(common)) continue;
   const double p = stats::independence_p_value(common, kOctiles);
-  return common == cells ? p : stats::allowing_for(2, std::min(p, cell_p_value(cells)));
+  return common == cells ? p : stats::bonferroni(2, std::min(p, cell_p_value(cells)));
 }
 
 // Keeps the pair of places with the strongest dependence.

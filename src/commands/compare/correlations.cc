@@ -153,7 +153,7 @@ class Correlator {
       if (all.partners[source].score == 0) continue;
       const auto [first, second] = std::minmax(source, all.partners[source].source);
       const Contingency table = table_of(first, second);
-      const double p_value = stats::allowing_for(pairs_, table.p_value());
+      const double p_value = stats::bonferroni(pairs_, table.p_value());
       if (p_value > level_) continue;
       found.push_back({first, second, table.bits, table.distance, table.coefficient(), p_value});
     }

@@ -10,8 +10,8 @@
 #include <optional>
 #include <random>
 
+#include "core/base/cleanup_list.h"
 #include "core/base/fail.h"
-#include "core/base/leftovers.h"
 #include "core/base/platform.h"
 
 namespace bitassay {
@@ -69,18 +69,18 @@ void OutputFile::open_draft(unsigned mode) {
   descriptor_ = platform::open_unnamed_file(fs::path(target_).parent_path(), mode);
   if (descriptor_ >= 0) return;
   const std::string draft = draft_beside(target_);
-  Leftovers leftovers;
+  CleanupList cleanup;
   descriptor_ = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (descriptor_ < 0) fail();
   draft_ = draft;
-  leftovers.add(this, [draft] { unlink(draft.c_str()); });
+  cleanup.add(this, [draft] { unlink(draft.c_str()); });
 }
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) close(descriptor_);
   if (draft_.empty()) return;
   unlink(draft_.c_str());
-  Leftovers().remove(this);
+  CleanupList().remove(this);
 }
 
 void OutputFile::write(std::span<const std::uint8_t> bytes) {
@@ -98,7 +98,7 @@ void OutputFile::write(std::string_view text) {
 void OutputFile::commit() {
   if (target_.empty()) return;
   if (fsync(descriptor_) != 0) fail();
-  Leftovers leftovers;
+  CleanupList cleanup;
   // A link cannot replace a file, so then it is named as a draft for the moment before the rename.
   if (draft_.empty() && !platform::give_name(descriptor_, target_)) {
     const std::string draft = draft_beside(target_);
@@ -106,7 +106,7 @@ void OutputFile::commit() {
     draft_ = draft;
   }
   if (!draft_.empty() && rename(draft_.c_str(), target_.c_str()) != 0) fail();
-  leftovers.remove(this);
+  cleanup.remove(this);
   draft_.clear();
   target_.clear();
 }

@@ -58,7 +58,6 @@ double independence_p_value(std::span<const std::uint32_t> cells, std::size_t co
 inline double bonferroni(double comparisons, double p) {
   return p * comparisons < 1 ? p * comparisons : 1;
 }
-inline double allowing_for(double comparisons, double p) { return bonferroni(comparisons, p); }
 
 // The same for ln p. Fewer than one comparison count as one.
 double log_bonferroni(double comparisons, double log_p);

@@ -1,4 +1,4 @@
-#include "core/base/leftovers.h"
+#include "core/base/cleanup_list.h"
 
 #include "bitassay/output_file.h"
 
@@ -10,13 +10,13 @@ std::map<const void*, std::function<void()>> list;
 
 }  // namespace
 
-Leftovers::Leftovers() : lock_(list_mutex), list_(list) {}
+CleanupList::CleanupList() : lock_(list_mutex), list_(list) {}
 
-void Leftovers::add(const void* owner, std::function<void()> undo) {
+void CleanupList::add(const void* owner, std::function<void()> undo) {
   list_[owner] = std::move(undo);
 }
 
-void Leftovers::remove(const void* owner) { list_.erase(owner); }
+void CleanupList::remove(const void* owner) { list_.erase(owner); }
 
 void abandon_work() {
   list_mutex.lock();  // Never unlocked.

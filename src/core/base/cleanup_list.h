@@ -8,9 +8,9 @@ namespace bitassay {
 
 // What must be undone if the process ends on a signal: see abandon_work(). While one of these
 // exists that cannot begin, so a thing can be made and listed in one step.
-class Leftovers {
+class CleanupList {
  public:
-  Leftovers();
+  CleanupList();
   void add(const void* owner, std::function<void()> undo);
   void remove(const void* owner);
 
