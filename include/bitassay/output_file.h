@@ -49,6 +49,7 @@ void make_folder(const std::string& path);
 
 // For a process about to end on a signal: removes unfinished files, and ends exec: commands. Any
 // thread that then touches either waits for ever. Call it from a thread, not from a signal handler.
-void abandon_work();
+// Returns whether there was any such file or command.
+bool abandon_work();
 
 }  // namespace bitassay

@@ -27,8 +27,9 @@ void clear_up_on_signals() {
     do {
       sigwait(&signals, &signal);
     } while (signal == SIGINT && bitassay::cli::StopRequest::make());
-    bitassay::abandon_work();
-    std::fputs("\nbitassay: interrupted; no unfinished file was kept\n", stderr);
+    // A `generate` that feeds another run gets SIGTERM when that has read enough, which is no news.
+    if (bitassay::abandon_work() || signal == SIGINT)
+      std::fputs("\nbitassay: interrupted; no unfinished file was kept\n", stderr);
     pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
     std::raise(signal);
   }).detach();
@@ -38,7 +39,7 @@ void clear_up_on_signals() {
 }
 
 constexpr const char* kOutOfMemory =
-    "out of memory; raise the memory limit, or lower --bits or --threads";
+    "out of memory; raise the memory limit, or use fewer --threads or a smaller input or --bits";
 
 // The JSON library allocates while it frees a document, where no exception can be caught.
 void report_uncaught_lack_of_memory() {

@@ -296,7 +296,8 @@ void conclude(Result& result) {
         return battery.rows.empty();
       })) {
     const Skipped why = result.skipped.empty() ? Skipped{"each", "needs more"} : result.skipped[0];
-    fail("no test runs on these {}: {} {}", count_of(result.bits, "bit"), why.test, why.reason);
+    fail("no test runs on these {}: {} {}; give more bits", count_of(result.bits, "bit"), why.test,
+         why.reason);
   }
 }
 

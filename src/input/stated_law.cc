@@ -60,7 +60,7 @@ std::unique_ptr<Source> coded_bits(std::unique_ptr<ValueSource> values, Options&
     refuse_beside("--distribution", {"window", "bit-order", "range", "labels", "weights", "draws"});
     return bits_under({.distribution = *distribution}, std::move(values));
   }
-  refuse_beside("the outcomes' law", {"window", "bit-order", "width"});
+  refuse_beside("the outcomes' chances", {"window", "bit-order", "width"});
   Law law;
   if (const auto range = if_given(options, "range")) {
     law = law_of_range(*range);

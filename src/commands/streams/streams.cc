@@ -112,12 +112,13 @@ class InterleavedCheck {
       const LotMember alone =
           stats::member_of(run(*lanes.first_alone(), settings, catalog_), level_);
       const std::string whose = fmt::format("{} {}", lanes.noun(), lanes.seed(0));
-      study.notes.push_back(alone.fails_lot
-                                ? fmt::format("The stream of {} fails alone too, so the generator "
-                                              "has a defect that no seeding mends: {}.",
-                                              whose, alone.finding)
-                                : fmt::format("Alone, {} of the stream of {} pass.",
-                                              describe_size(lanes.bits_each()), whose));
+      study.notes.push_back(
+          alone.fails_lot
+              ? fmt::format("The stream of {} fails alone too, so the generator "
+                            "has a defect that no seeding mends: {}.",
+                            whose, alone.finding)
+              : fmt::format("The stream of {} passes when its first {} are tested alone.", whose,
+                            describe_size(lanes.bits_each())));
     } catch (const Error&) {
       study.notes.emplace_back("One stream is too short to be tested alone.");
     }

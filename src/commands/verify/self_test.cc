@@ -121,6 +121,7 @@ void check_instruction_sets(SelfTest& report) {
   const std::string in_use = simd_level();
   const std::vector<double> reference = sample_p_values();
   for (const std::string& level : simd_levels()) {
+    if (level == in_use) continue;
     cap_simd(level);
     const std::vector<double> values = sample_p_values();
     std::uint64_t equal = 0;

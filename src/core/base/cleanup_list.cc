@@ -18,9 +18,10 @@ void CleanupList::add(const void* owner, std::function<void()> undo) {
 
 void CleanupList::remove(const void* owner) { list_.erase(owner); }
 
-void abandon_work() {
+bool abandon_work() {
   list_mutex.lock();  // Never unlocked.
   for (const auto& [owner, undo] : list) undo();
+  return !list.empty();
 }
 
 }  // namespace bitassay

@@ -50,6 +50,13 @@ std::optional<std::uint64_t> read_count(std::string_view text) {
   if (text.find_first_of("eE") == std::string_view::npos) {
     return read_whole<std::uint64_t>(without_separators(text));
   }
+  // A whole mantissa can be scaled exactly, past where a double could not be trusted.
+  const std::size_t mark = text.find_first_of("eE");
+  const auto mantissa = read_whole<std::uint64_t>(text.substr(0, mark));
+  const auto scale = read_power(fmt::format("10^{}", text.substr(mark + 1)), 2);
+  if (std::uint64_t count = 0;
+      mantissa && scale && !__builtin_mul_overflow(*mantissa, *scale, &count))
+    return count;
   const double real = read_whole<double>(text).value_or(-1);
   if (real < 0 || real > 0x1p53 || real != std::floor(real)) return std::nullopt;
   return std::uint64_t(real);

@@ -7,6 +7,7 @@ namespace bitassay {
 
 // While one exists, a pipe, device or command that this thread waits for calls its function now and
 // then. The function can throw to end the wait, and the source must not be read again after that.
+// It is for one read on any thread, where input::WaitCheck is for the life of a source.
 class DuringSilence {
  public:
   explicit DuringSilence(std::function<void()> check)
