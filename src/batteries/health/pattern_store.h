@@ -36,6 +36,11 @@ class PatternStore {
   [[nodiscard]] bool may_hold(std::uint64_t hash) const {
     return (~filter_[hash >> (shift_ + 1)] & filter_bits(hash)) == 0;
   }
+  // Ahead of add(), so that the cache misses of several patterns overlap.
+  void prefetch(std::uint64_t hash) const {
+    __builtin_prefetch(&filter_[hash >> (shift_ + 1)]);
+    __builtin_prefetch(&buckets_[hash >> shift_]);
+  }
   [[nodiscard]] std::optional<std::uint64_t> find(const Pattern& pattern) const;
   // A pattern that is already there keeps its first offset.
   void add(const Pattern& pattern, std::uint64_t offset);

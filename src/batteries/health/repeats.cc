@@ -1,9 +1,13 @@
 #include <fmt/format.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "batteries/health/check.h"
 #include "batteries/health/longest.h"
@@ -25,8 +29,33 @@ constexpr std::uint64_t kCellsInCycle = 14;
 // A capture often starts at power-up, so its start is sampled in full.
 constexpr std::uint64_t kStartBytes = 2048;
 constexpr std::size_t kMostSampled = (1 << 19) + kStartBytes;
+// Blocks are looked up in order, so each is shared among this many threads where they are idle.
+constexpr std::size_t kShares = 8;
+
+struct SampledPattern {
+  Pattern pattern;
+  std::uint64_t offset;
+  std::uint64_t cell;
+};
+
+// The place in the cell varies, so that no period of the input hides from the sample.
+SampledPattern pattern_of_cell(const Block& block, std::uint64_t cell) {
+  const std::uint64_t origin = (block.offset - block.start) / 8;
+  const std::uint64_t scrambled = (cell ^ cell >> 7) * 0x9E3779B97F4A7C15;
+  const std::uint64_t start = cell * kCellBytes + (scrambled >> 56) - kSureBytes;
+  const int shift = cell % 2 == 0 ? 0 : int(cell % kCellsInCycle / 2 + 1);
+  const std::uint8_t* from = &block.bytes[start - origin];
+  std::array<std::uint8_t, kSureBytes> shifted{};
+  for (std::size_t i = 0; i < kSureBytes; ++i)
+    shifted[i] = from[i] << shift | from[i + 1] >> (8 - shift);
+  std::size_t least = SIZE_MAX;  // The byte, and then its place.
+  for (std::size_t i = 0; i < kernels::kMinimizerWindow; ++i)
+    least = std::min(least, std::size_t{shifted[i]} << 8 | i);
+  return {Pattern(&shifted[least & 255]), 8 * (start + (least & 255)) + shift, cell};
+}
 
 struct RepeatCounts : Counts {
+  std::vector<SampledPattern> cells;
   std::vector<std::uint32_t> minimizers;  // In the block's bytes, with its lookbehind.
   Longest near;
 };
@@ -40,6 +69,12 @@ class Repeats final : public Check {
     auto counts = std::make_unique<RepeatCounts>();
     counts->near =
         piece.scratch.workspace<NearRepeats>().find(piece.block, step_, counts->minimizers);
+    const Block& block = piece.block;
+    const std::uint64_t first = std::max<std::uint64_t>(block.offset / 8 / kCellBytes, 1);
+    const std::uint64_t end = (block.offset + block.size) / 8 / kCellBytes;
+    counts->cells.reserve(kBlockBytes / kCellBytes);
+    for (std::uint64_t cell = first; cell < end; ++cell)
+      counts->cells.push_back(pattern_of_cell(block, cell));
     return counts;
   }
 
@@ -50,10 +85,7 @@ class Repeats final : public Check {
       if (block.offset > 0 || place >= kStartBytes) break;
       sample_.add(Pattern(&block.bytes[place]), 8 * std::uint64_t{place});
     }
-    const std::uint64_t end = (block.offset + block.size) / 8 / kCellBytes;
-    for (std::uint64_t cell = block.offset / 8 / kCellBytes; cell < end; ++cell) {
-      if (cell > 0 && is_sampled(cell)) sample_cell(block, cell);
-    }
+    add_to_sample(found.cells);
     find_distant(block, found.minimizers);
   }
 
@@ -98,43 +130,53 @@ class Repeats final : public Check {
     return (cell / kCellsInCycle & (thinning_ - 1)) == 0;
   }
 
-  // The place in the cell varies, so that no period of the input hides from the sample.
-  void sample_cell(const Block& block, std::uint64_t cell) {
-    const std::uint64_t origin = (block.offset - block.start) / 8;
-    const std::uint64_t scrambled = (cell ^ cell >> 7) * 0x9E3779B97F4A7C15;
-    const std::uint64_t start = cell * kCellBytes + (scrambled >> 56) - kSureBytes;
-    const int shift = cell % 2 == 0 ? 0 : int(cell % kCellsInCycle / 2 + 1);
-    const std::uint8_t* from = &block.bytes[start - origin];
-    std::array<std::uint8_t, kSureBytes> shifted{};
-    for (std::size_t i = 0; i < kSureBytes; ++i)
-      shifted[i] = from[i] << shift | from[i + 1] >> (8 - shift);
-    std::size_t least = SIZE_MAX;  // The byte, and then its place.
-    for (std::size_t i = 0; i < kernels::kMinimizerWindow; ++i)
-      least = std::min(least, std::size_t{shifted[i]} << 8 | i);
-    sample_.add(Pattern(&shifted[least & 255]), 8 * (start + (least & 255)) + shift);
-    if (sample_.size() < kMostSampled) return;
-    thinning_ *= 2;
-    sample_.keep_if([&](std::uint64_t offset) { return is_sampled(offset / 8 / kCellBytes); });
+  void add_to_sample(std::span<const SampledPattern> cells) {
+    constexpr std::size_t kAhead = 16;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (i + kAhead < cells.size()) sample_.prefetch(cells[i + kAhead].pattern.hash());
+      if (!is_sampled(cells[i].cell)) continue;
+      sample_.add(cells[i].pattern, cells[i].offset);
+      if (sample_.size() < kMostSampled) continue;
+      thinning_ *= 2;
+      sample_.keep_if([&](std::uint64_t offset) { return is_sampled(offset / 8 / kCellBytes); });
+    }
+  }
+
+  void look_up(const Block& block, std::span<const std::uint32_t> places,
+               std::vector<Run>& matches) const {
+    constexpr std::size_t kAtOnce = 64;
+    matches.clear();
+    for (std::size_t first = 0; first < places.size(); first += kAtOnce) {
+      // With no branch in this loop, its cache misses overlap.
+      std::uint64_t suspects = 0;
+      for (std::size_t i = std::min(first + kAtOnce, places.size()); i-- > first;)
+        suspects =
+            2 * suspects + std::uint64_t(sample_.may_hold(Pattern(&block.bytes[places[i]]).hash()));
+      for (; suspects != 0; suspects &= suspects - 1) {
+        const std::uint64_t place = places[first + std::countr_zero(suspects)];
+        const std::uint64_t offset = block.offset - block.start + 8 * place;
+        const std::optional<std::uint64_t> earlier = sample_.find(Pattern(&block.bytes[place]));
+        if (earlier && *earlier < offset)
+          matches.push_back({{offset, offset + 8 * Pattern::kBytes}, offset - *earlier});
+      }
+    }
   }
 
   // Matches in a row at one distance are one repeat.
   void find_distant(const Block& block, std::span<const std::uint32_t> minimizers) {
-    const std::uint64_t origin = block.offset - block.start;
-    const auto first = std::ranges::lower_bound(
-        minimizers, block.start / 8 - std::min(block.start / 8, kSureBytes));
-    // With no branch in this loop, its cache misses overlap.
-    suspects_.resize(minimizers.size());
-    std::size_t count = 0;
-    for (const std::uint32_t place : std::span(first, minimizers.end())) {
-      suspects_[count] = place;
-      count += std::size_t(sample_.may_hold(Pattern(&block.bytes[place]).hash()));
-    }
-    for (const std::uint32_t place : std::span(suspects_).first(count)) {
-      const Pattern pattern(&block.bytes[place]);
-      const std::uint64_t offset = origin + 8 * std::uint64_t{place};
-      const std::optional<std::uint64_t> earlier = sample_.find(pattern);
-      if (!earlier || *earlier >= offset || offset < far_.last.end) continue;
-      Run run{{offset, offset + 8 * Pattern::kBytes}, offset - *earlier};
+    const std::span own(std::ranges::lower_bound(
+                            minimizers, block.start / 8 - std::min(block.start / 8, kSureBytes)),
+                        minimizers.end());
+    const auto look_up_share = [&](std::size_t share) {
+      const std::size_t first = own.size() * share / kShares;
+      look_up(block, own.subspan(first, own.size() * (share + 1) / kShares - first),
+              matches_[share]);
+    };
+    // Isolated, or this thread could take up another block's tests while all wait for it.
+    tbb::this_task_arena::isolate(
+        [&] { tbb::parallel_for(std::size_t{0}, kShares, look_up_share); });
+    for (Run run : std::views::join(matches_)) {
+      if (run.begin < far_.last.end) continue;
       if (far_.count > 0 && far_.last.kind == run.kind) {
         run.begin = far_.last.begin;
         --far_.count;
@@ -148,7 +190,8 @@ class Repeats final : public Check {
   Longest far_;
   PatternStore sample_{kMostSampled};
   std::uint64_t thinning_ = 1;
-  std::vector<std::uint32_t> suspects_;
+  // For each share of a block's minimizers: the repeats that they start.
+  std::array<std::vector<Run>, kShares> matches_;
 };
 
 }  // namespace
