@@ -26,6 +26,32 @@ def test_a_file_needs_no_flag_and_says_how_it_was_read(bitassay, data):
     assert every_row.index("Uniformity needs 55 sequences.") == first + 188
 
 
+@pytest.mark.parametrize("size", [3_000, 70_000, 394_216])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--bits 1003 --sequences 5 --no-health",
+        "--bits 1003 --tests Frequency",
+        "--bits 1003 --tests Frequency --shard 0/2",
+        "--bits 1003 --tests Frequency --shard 1/2",
+        "--tests fips140-2",
+        "--tests ent --format u8",
+    ],
+)
+def test_the_files_hash_covers_all_of_it_wherever_the_tested_bits_end(bitassay, data, size, words):
+    Path("data.bin").write_bytes(data[:size])
+    (file,) = bitassay.result("data.bin", *words.split())["source"]["files"]
+    assert (file["size"], file["sha256"]) == (size, hashlib.sha256(data[:size]).hexdigest())
+
+
+def test_a_count_may_have_a_large_exponent(bitassay):
+    first, second = (
+        bitassay("generate", f"pcg64:seed={seed}", "--count", 4).stdout for seed in ("1e18", 10**18)
+    )
+    assert first == second
+    assert "2^64 - 1" in bitassay.refusal("generate", "pcg64:seed=2e19", "--count", 4)
+
+
 def test_the_result_file(bitassay, data):
     result = bitassay.result("data.bin", "--p-values", "--note", "device=A=17")
     assert result["format"] == "bitassay-result/1"
