@@ -1,13 +1,23 @@
 include(GoogleTest)
 
-file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cc)
-add_executable(unit_tests ${test_sources})
-compile_by_folder(unit_tests)
-target_include_directories(unit_tests PRIVATE .)
-# GoogleTest's assertions are if-else statements, and slow to optimise.
-target_compile_options(unit_tests PRIVATE -Wno-dangling-else -O1)
-target_link_libraries(unit_tests PRIVATE bitassay bitassay_internal GTest::gmock_main PkgConfig::Fftw)
-gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
+# add_unit_tests(NAME SOURCES LIBRARY...)
+function(add_unit_tests name sources)
+  add_executable(${name} ${sources})
+  compile_by_folder(${name})
+  target_include_directories(${name} PRIVATE .)
+  # GoogleTest's assertions are if-else statements, and slow to optimise.
+  target_compile_options(${name} PRIVATE -Wno-dangling-else -O1)
+  target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+# The kernels and the readers are tested apart, so that a sanitizer can check them without building the rest.
+file(GLOB core_sources CONFIGURE_DEPENDS bits/*_test.cc input/*_test.cc kernels/*_test.cc)
+add_unit_tests(core_tests "${core_sources}" bitassay_core bitassay_input bitassay_input_uses PkgConfig::Fftw)
+
+file(GLOB other_sources CONFIGURE_DEPENDS */*_test.cc)
+list(REMOVE_ITEM other_sources ${core_sources})
+add_unit_tests(unit_tests "${other_sources}" bitassay bitassay_internal)
 
 # A test for each file, so that they share the cores.
 file(GLOB python_tests CONFIGURE_DEPENDS cli/test_*.py)

@@ -23,6 +23,10 @@ jobs:
       - name: Test
         run: |
           BITASSAY_TOOLCHAIN=conda scripts/test
+      - name: Test under the sanitizers
+        run: |
+          BITASSAY_TOOLCHAIN=conda BITASSAY_BUILD=build-sanitize scripts/test -DBITASSAY_PYTHON=OFF \
+            -DBITASSAY_SANITIZE=address,undefined -DCMAKE_CXX_FLAGS_RELEASE=-O1
       - name: Build the packages
         run: |
           scripts/package tarball

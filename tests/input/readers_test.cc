@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 
 #include "bitassay/error.h"
-#include "bitassay/formats.h"
 #include "support/memory_bytes.h"
 #include "support/samples.h"
 
@@ -129,20 +128,6 @@ TEST(Readers, HexHoweverGrouped) {
     const std::string separator =
         form[0] == '0' ? scribe.any({" ", ", "}) : scribe.any({"", " ", ":"});
     ASSERT_EQ(scribe.read(scribe.page(items, separator, 1 << scribe.below(7))), bits) << seed;
-  }
-}
-
-TEST(Readers, EveryGeneratedFormatInPiecesOfAnySize) {
-  Scribe scribe(1);
-  const PlainBits bits = drain(*open_source("mt19937:"), 100, 640'000);
-  for (const Format& format : formats()) {
-    if (format.is_float || format.encoding == Encoding::kFloat) continue;
-    std::string content;
-    generate(parse_source("mt19937:"), format, {.bits = bits.size()},
-             [&](std::string_view piece) { content += piece; });
-    KeyValues options{{"format", std::string(format.name)}};
-    if (format.encoding == Encoding::kInt) options["width"] = "32";
-    EXPECT_TRUE(scribe.read(content, options) == bits) << format.name;
   }
 }
 

@@ -1,13 +1,13 @@
 #include "core/kernels/spectrum.h"
 
 #include <fftw3.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <complex>
 #include <numbers>
 
 #include "core/kernels/single_bin.h"
-#include "engine/machine.h"
 #include "support/samples.h"
 
 namespace bitassay::testing {
@@ -74,9 +74,9 @@ TEST(Spectrum, AgreesWithAWholeTransformAtLongLengths) {
 // At this length the rows and the close calls are shared among threads.
 TEST(Spectrum, CountsALongSequenceAlikeOnAnyThreads) {
   const BitVector packed = pack(random_bits(17'000'000, 1));
-  const auto count_on = [&](unsigned threads) {
+  const auto count_on = [&](int threads) {
     std::uint64_t count = 0;
-    engine::with_threads(threads, [&] {
+    tbb::task_arena(threads).execute([&] {
       count = kernels::SpectrumCounter().count_below(packed.view(), threshold_for(17'000'000));
     });
     return count;
