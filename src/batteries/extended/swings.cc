@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "batteries/common/window_sums.h"
+#include "batteries/common/stretch_sums.h"
 #include "batteries/extended/places.h"
 #include "batteries/extended/probe.h"
 #include "core/base/text.h"
@@ -70,7 +70,7 @@ class ShareOfOnes final : public Counter {
   }
 
   void pause(std::uint64_t bits, bool is_end) override {
-    windows_.add(std::span<const std::uint16_t>(cells_), scratch_);
+    stretches_.add(std::span<const std::uint16_t>(cells_), scratch_);
     trace();
     cells_done_ += cells_.size();
     cells_.clear();
@@ -82,7 +82,7 @@ class ShareOfOnes final : public Counter {
 
   [[nodiscard]] Observation judge() const override { return seen_; }
   void transfer(Archive& archive) override {
-    archive(cells_, cells_done_, windows_.scales, windows_.total, buckets_, halvings_, seen_);
+    archive(cells_, cells_done_, stretches_.scales, stretches_.total, buckets_, halvings_, seen_);
   }
 
  private:
@@ -106,8 +106,8 @@ class ShareOfOnes final : public Counter {
 
   [[nodiscard]] Observation observe_windows() const {
     Observation seen;
-    for (std::size_t level = 0; level < windows_.scales.size(); ++level) {
-      const WindowScale& scale = windows_.scales[level];
+    for (std::size_t level = 0; level < stretches_.scales.size(); ++level) {
+      const StretchScale& scale = stretches_.scales[level];
       if (scale.halves < 2) continue;
       const std::uint64_t bytes = 2 * kSwingCellBytes << level;
       const bool is_high = scale.most + scale.fewest >= 8 * bytes;
@@ -121,7 +121,7 @@ class ShareOfOnes final : public Counter {
                        with_commas((is_high ? scale.most_at : scale.fewest_at) * bytes / 2),
                        100 * double(ones) / double(8 * bytes))});
     }
-    seen.log_p = among(double(windows_.scales.size()), seen.log_p);
+    seen.log_p = among(double(stretches_.scales.size()), seen.log_p);
     return seen;
   }
 
@@ -147,7 +147,7 @@ class ShareOfOnes final : public Counter {
 
   std::vector<std::uint16_t> cells_;  // Since the last pause.
   std::uint64_t cells_done_ = 0;
-  WindowSums windows_;
+  StretchSums stretches_;
   std::vector<std::uint64_t> scratch_;
   std::vector<std::uint64_t> buckets_;  // The ones of all the input, in 2^halvings_ cells each.
   int halvings_ = 0;

@@ -36,9 +36,13 @@ class PatternStore {
   [[nodiscard]] bool may_hold(std::uint64_t hash) const {
     return (~filter_[hash >> (shift_ + 1)] & filter_bits(hash)) == 0;
   }
-  // Ahead of add(), so that the cache misses of several patterns overlap.
-  void prefetch(std::uint64_t hash) const {
+  // These two come ahead of may_hold() and add(), so that the cache misses of many patterns
+  // overlap.
+  void prefetch_filter(std::uint64_t hash) const {
     __builtin_prefetch(&filter_[hash >> (shift_ + 1)]);
+  }
+  void prefetch(std::uint64_t hash) const {
+    prefetch_filter(hash);
     __builtin_prefetch(&buckets_[hash >> shift_]);
   }
   [[nodiscard]] std::optional<std::uint64_t> find(const Pattern& pattern) const;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <numeric>
 #include <ranges>
@@ -144,18 +143,16 @@ class Repeats final : public Check {
 
   void look_up(const Block& block, std::span<const std::uint32_t> places,
                std::vector<Run>& matches) const {
-    constexpr std::size_t kAtOnce = 64;
     matches.clear();
-    for (std::size_t first = 0; first < places.size(); first += kAtOnce) {
-      // With no branch in this loop, its cache misses overlap.
-      std::uint64_t suspects = 0;
-      for (std::size_t i = std::min(first + kAtOnce, places.size()); i-- > first;)
-        suspects =
-            2 * suspects + std::uint64_t(sample_.may_hold(Pattern(&block.bytes[places[i]]).hash()));
-      for (; suspects != 0; suspects &= suspects - 1) {
-        const std::uint64_t place = places[first + std::countr_zero(suspects)];
-        const std::uint64_t offset = block.offset - block.start + 8 * place;
-        const std::optional<std::uint64_t> earlier = sample_.find(Pattern(&block.bytes[place]));
+    std::array<std::uint64_t, 256> hashes{};
+    for (std::size_t count = 0; !places.empty(); places = places.subspan(count)) {
+      count = std::min(hashes.size(), places.size());
+      for (std::size_t i = 0; i < count; ++i)
+        sample_.prefetch_filter(hashes[i] = Pattern(&block.bytes[places[i]]).hash());
+      for (std::size_t i = 0; i < count; ++i) {
+        if (!sample_.may_hold(hashes[i])) continue;
+        const std::uint64_t offset = block.offset - block.start + 8 * std::uint64_t{places[i]};
+        const std::optional<std::uint64_t> earlier = sample_.find(Pattern(&block.bytes[places[i]]));
         if (earlier && *earlier < offset)
           matches.push_back({{offset, offset + 8 * Pattern::kBytes}, offset - *earlier});
       }

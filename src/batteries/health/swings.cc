@@ -5,7 +5,7 @@
 #include <functional>
 #include <numeric>
 
-#include "batteries/common/window_sums.h"
+#include "batteries/common/stretch_sums.h"
 #include "batteries/health/check.h"
 #include "batteries/health/trace.h"
 #include "core/base/text.h"
@@ -21,31 +21,37 @@ namespace {
 // drift.
 constexpr std::uint64_t kBurstsInInput = 64;
 
+constexpr std::size_t kStep = 128;  // Cells in the trace's smallest bucket.
+
 struct CellCounts : Counts {
-  std::vector<std::uint8_t> ones;
-  std::vector<std::uint8_t> changes;
+  StretchSums ones;
+  StretchSums changes;
+  std::vector<unsigned> ones_by_step;
+  std::uint64_t bits = 0;
 };
 
 class Swings final : public Check {
  public:
   [[nodiscard]] std::unique_ptr<Counts> count(const Piece& piece) const override {
     auto counts = std::make_unique<CellCounts>();
-    counts->ones.assign(piece.ones.begin(), piece.ones.end());
-    counts->changes.assign(piece.changes.begin(), piece.changes.end());
+    auto& scratch = piece.scratch.workspace<std::vector<std::uint64_t>>();
+    counts->ones.add<std::uint8_t>(piece.ones, scratch);
+    counts->changes.add<std::uint8_t>(piece.changes, scratch);
+    counts->bits = kernels::kCellBits * piece.ones.size();
+    for (std::size_t i = 0; i < piece.ones.size(); i += kStep) {
+      const auto part = piece.ones.subspan(i, std::min(kStep, piece.ones.size() - i));
+      counts->ones_by_step.push_back(std::accumulate(part.begin(), part.end(), 0U));
+    }
     return counts;
   }
 
   void add(const Block& block, Counts& counts) override {
     const auto& cells = static_cast<CellCounts&>(counts);
-    ones_.add<std::uint8_t>(cells.ones, scratch_);
-    changes_.add<std::uint8_t>(cells.changes, scratch_);
-    bits_ += kernels::kCellBits * cells.ones.size();
-    constexpr std::size_t kStep = 128;  // Cells in the trace's smallest bucket.
-    for (std::size_t i = 0; i < cells.ones.size(); i += kStep) {
-      const auto part = std::span(cells.ones).subspan(i, std::min(kStep, cells.ones.size() - i));
-      trace_.add(block.offset + i * kernels::kCellBits,
-                 std::accumulate(part.begin(), part.end(), 0U));
-    }
+    ones_.append(cells.ones);
+    changes_.append(cells.changes);
+    bits_ += cells.bits;
+    for (std::size_t i = 0; i < cells.ones_by_step.size(); ++i)
+      trace_.add(block.offset + i * kStep * kernels::kCellBits, cells.ones_by_step[i]);
   }
 
   void judge(const Capture& capture, BatteryResult& result) override {
@@ -74,13 +80,13 @@ class Swings final : public Check {
  private:
   // Each length gets an equal share of the false-alarm rate, and divides it evenly among its
   // stretches and their two tails.
-  void judge(const Capture& capture, const WindowSums& pyramid, const std::string& things,
+  void judge(const Capture& capture, const StretchSums& pyramid, const std::string& things,
              bool is_burst, BatteryResult& result) const {
     const double overall = double(pyramid.total) / double(std::max<std::uint64_t>(bits_, 1));
     Evidence row{.test = is_burst ? "Burst" : "Drift", .label = things, .log_p = HUGE_VAL};
     double scales = 0;
     for (std::size_t level = 0; level < pyramid.scales.size(); ++level) {
-      const WindowScale& scale = pyramid.scales[level];
+      const StretchScale& scale = pyramid.scales[level];
       const std::uint64_t size = 2 * kernels::kCellBits << level;
       if (scale.halves < 3 || is_burst != (size * kBurstsInInput <= bits_)) continue;
       ++scales;
@@ -107,11 +113,10 @@ class Swings final : public Check {
     result.rows.push_back(std::move(row));
   }
 
-  WindowSums ones_;
-  WindowSums changes_;
+  StretchSums ones_;
+  StretchSums changes_;
   std::uint64_t bits_ = 0;
   Trace<std::plus<>> trace_;
-  std::vector<std::uint64_t> scratch_;
 };
 
 }  // namespace

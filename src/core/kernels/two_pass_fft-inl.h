@@ -167,7 +167,7 @@ class TwoPassFft {
   // Parts the two real columns of each lane, using each row and its mirror image.
   HWY_NOINLINE void part_band(const T* tile, std::size_t band, std::size_t column) {
     V parted[4][kLanes];
-    prefetch(band + 1, column, 2 * kLanes);
+    prefetch(band + 2, column, 2 * kLanes);
     for (std::size_t i = 0; i < kLanes; ++i) {
       const std::size_t row = std::min(band * kLanes + i, grid.rows / 2);
       const P own = P::load(tile, down_.place(row));
