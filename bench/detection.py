@@ -21,6 +21,8 @@ from functools import partial
 
 from timing import PROGRAM
 
+ROUNDS = 5  # Of the runs on a file.
+
 RULES = {
     "bitassay": "stops and exits 1, which takes p < 1e-9 over all its tests and looks",
     "PractRand": "prints FAIL, with its default tests and foldings",
@@ -239,7 +241,9 @@ def print_speeds(ours: list[str], practrand: list[str], feed: list[str], gib: in
     with tempfile.NamedTemporaryFile(suffix=".bin") as file:
         subprocess.run(f"{shlex.join(feed)} | head -c {gib}G", shell=True, stdout=file, check=True)
         os.fsync(file.fileno())
-        one, two = (timed(extended(ours, file.name, 64, span, n), ["true"]) for n in (1, 2))
+        # In turn, so that a machine's drift hits both alike.
+        runs = [timed(extended(ours, file.name, 64, span, n), ["true"]) for n in (1, 2) * ROUNDS]
+    one, two = (sorted(runs[n::2], key=lambda r: r.wall_seconds)[ROUNDS // 2] for n in (0, 1))
     print_header(f"{gib} GiB from a file", "GiB a second", "against one thread", "peak MiB")
     for title, done in [("1 thread", one), ("2 threads", two)]:
         ratio = one.wall_seconds / done.wall_seconds

@@ -21,7 +21,10 @@ import bitassay
 
 ROUNDS = 3
 COMMAND = shlex.quote(str(PROGRAM))
-SIZES = {"1,000 bits": 125, "100 kB": 100_000, "standard run": 131_072_000}
+SIZES = {"1,000 bits": 125, "1 MB": 1_000_000, "131 MB": 131_072_000}
+# The other features take every size.
+TOO_SMALL = {"extended", "windows", "entropy", "ais31", "health", "outcomes"}
+TOO_LARGE = {"entropy"}
 # health.py times what the health checks add.
 RUN = partial(bitassay.run, no_health=True)
 FEATURES: dict[str, tuple[str, Callable[[NDArray[np.uint8]], object]]] = {
@@ -31,6 +34,13 @@ FEATURES: dict[str, tuple[str, Callable[[NDArray[np.uint8]], object]]] = {
         "compare {0} {0} --no-health",
         lambda array: bitassay.compare(array, array, no_health=True),
     ),
+    "health": ("run {0} --tests health", partial(bitassay.run, tests="health")),
+    "ais31": ("run {0} --tests ais31", partial(bitassay.run, tests="ais31")),
+    "outcomes": (
+        "run {0} --tests outcomes --range 0:255",
+        partial(bitassay.run, tests="outcomes", range=(0, 255)),
+    ),
+    "entropy": ("entropy {0} --width 8", partial(bitassay.entropy, width=8)),
     "diagnose": ("diagnose {0}", bitassay.diagnose),
     "extended": ("run {0} --tests extended", partial(bitassay.run, tests="extended")),
     "windows": ("windows {0} --no-health", partial(bitassay.windows, no_health=True)),
@@ -43,7 +53,7 @@ def time_interfaces(path: Path) -> None:
         path.write_bytes(os.urandom(count))
         array = np.fromfile(path, np.uint8)
         for name, (words, call) in FEATURES.items():
-            if count < 10_000 and name in ("extended", "windows"):
+            if (count < 10_000 and name in TOO_SMALL) or (count > 10**7 and name in TOO_LARGE):
                 continue
             command = f"{COMMAND} {words.format(shlex.quote(str(path)))}"
             program = [PROGRAM.parent / "bench" / "time_features", name, path, str(ROUNDS)]
@@ -60,7 +70,6 @@ def time_commands() -> None:
     sweep = "sweep 'ck/0*.onnx' --no-health --history runs.db --sequences 100"
     commands = {
         "the standard run": "run pcg64 --no-health",
-        "ten times its sequences": "run pcg64 --no-health --sequences 10000",
         "one sequence of 10^8 bits": "run pcg64 --no-health --bits 1e8 --sequences 1",
         "the same on one thread": "run pcg64 --no-health --bits 1e8 --sequences 1 --threads 1",
         "compare four generators": "compare mt19937 pcg64 wgan rns --no-health -o four.json",
@@ -71,6 +80,9 @@ def time_commands() -> None:
         "verify that": "verify merged.json",
         "generate its bits": "generate pcg64 --bits 1048576000 -o /dev/null",
         "extended": "run pcg64 --tests extended",
+        "ten times its span": "run pcg64 --tests extended --span 2560MiB",
+        "streams": "streams pcg64",
+        "ten times its seeds": "streams pcg64 --seeds 1:10000",
         "diagnose": "diagnose rns",
         "train rns": "train rns --out rns",
         "train wgan, 2,000 iterations": "train wgan --out ck --iterations 2000 --sequences 10",

@@ -172,15 +172,12 @@ def cost() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "bits.bin"
         path.write_bytes(os.urandom(1_000 << 17))
-        for threads in (1, 2):
-            command = f"{PROGRAM} run {path} --threads {threads}"
-            print(f"\nOn {threads}:")
-            commands = {
-                "without health": f"{command} --no-health",
-                "with health": command,
-                "health alone": f"{command} --tests health",
-            }
-            print_costs(alternate(commands, 3))
+        commands = {
+            f"{name}, {threads} thread(s)": f"{PROGRAM} run {path} --threads {threads} {flag}"
+            for threads in (1, 2)
+            for name, flag in {"without health": "--no-health", "with health": ""}.items()
+        }
+        print_costs(alternate(commands, 5))
 
 
 def main() -> None:

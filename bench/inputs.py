@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the standard run from each kind of source against packed bytes, and shows peak memory."""
+"""Times runs on each kind of source, at awkward lengths and with each battery, with peak memory."""
 
 import argparse
 import os
@@ -12,6 +12,7 @@ from pathlib import Path
 from timing import PROGRAM, alternate, print_costs
 
 BITS = 1000 * 2**20
+SEQUENCES_A_SOURCE = 250
 COMMAND = shlex.quote(str(PROGRAM))
 FORMATS = {
     "bytes": "",
@@ -48,9 +49,10 @@ def write(path: Path, generator: str, name: str, amount: str) -> str:
 
 
 def sources(folder: Path, threads: int) -> dict[str, str]:
-    run = f"{COMMAND} run --no-health --threads {threads}"
+    run = f"{COMMAND} run --no-health --threads {threads} --sequences {SEQUENCES_A_SOURCE}"
+    bits = SEQUENCES_A_SOURCE * 2**20
     commands = {
-        name: f"{run} {write(folder / name, 'pcg64', name, f'--bits={BITS}')} {flags}"
+        name: f"{run} {write(folder / name, 'pcg64', name, f'--bits={bits}')} {flags}"
         for name, flags in FORMATS.items()
     }
     commands |= {name: f"{run} {name}" for name in GENERATORS.split()}
@@ -60,14 +62,14 @@ def sources(folder: Path, threads: int) -> dict[str, str]:
         "000111...": b"\x1c\x71\xc7",
         "period 251": bytes(range(251)),
     }.items():
-        (folder / name).write_bytes(unit * (BITS // 8 // len(unit) + 1))
+        (folder / name).write_bytes(unit * (bits // 8 // len(unit) + 1))
         commands[name] = f"{run} {shlex.quote(str(folder / name))}"
     return commands
 
 
 def decimal_text(folder: Path, generator: str, flags: str, dtype: str) -> dict[str, str]:
     """Ours also hashes the file and runs one cheap test."""
-    path = write(folder / dtype, generator, "float" if "float" in dtype else "int", "--count=3e7")
+    path = write(folder / dtype, generator, "float" if "float" in dtype else "int", "--count=1e7")
     load = f"import sys, numpy; numpy.loadtxt(sys.argv[1], numpy.{dtype})"
     ours = f"{COMMAND} run {path} {flags} --tests Frequency"
     return {
@@ -77,9 +79,25 @@ def decimal_text(folder: Path, generator: str, flags: str, dtype: str) -> dict[s
     }
 
 
+def lengths() -> dict[str, str]:
+    run = f"{COMMAND} run pcg64 --no-health --threads 1 --sequences 200 --bits"
+    return {f"{bits:,} bits": f"{run} {bits}" for bits in (10**6, 999_999, 1_000_001, 1_000_003)}
+
+
+def batteries(folder: Path) -> dict[str, str]:
+    """The first is the limit of all, since every run reads its file and hashes it."""
+    run = f"{COMMAND} run {write(folder / 'bytes', 'pcg64', 'bytes', f'--bits={BITS}')} --threads 1"
+    tests = "Frequency ent fips140-2 health extended gmt-0005"
+    return {
+        "SHA-256 of the file": f"openssl dgst -sha256 {shlex.quote(str(folder / 'bytes'))}",
+        **{name: f"{run} --tests {name}" for name in tests.split()},
+        "sp800-22": f"{run} --no-health",
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["sources", "text", "memory"])
+    parser.add_argument("part", choices=["sources", "lengths", "batteries", "text", "memory"])
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
@@ -89,6 +107,10 @@ def main() -> None:
             commands = sources(Path(name), arguments.threads)
             os.sync()  # Or writing the files back would slow the first commands.
             print_costs(alternate(commands, arguments.rounds))
+        elif arguments.part == "lengths":
+            print_costs(alternate(lengths(), arguments.rounds))
+        elif arguments.part == "batteries":
+            print_costs(alternate(batteries(Path(name)), arguments.rounds))
         elif arguments.part == "text":
             for kind in DECIMALS:
                 print_costs(
@@ -96,11 +118,7 @@ def main() -> None:
                 )
         else:
             run = f"{COMMAND} run - --no-health --sequences all --threads {arguments.threads}"
-            sizes = {
-                "1,000 sequences": BITS,
-                "10,000 sequences": 10 * BITS,
-                "100,000 sequences": 100 * BITS,
-            }
+            sizes = {"1,000 sequences": BITS, "10,000 sequences": 10 * BITS}
             pipes = {
                 key: f"{COMMAND} generate aes-ctr --bits {n} | {run}" for key, n in sizes.items()
             }

@@ -32,8 +32,8 @@ CASES = [
     (10**7, 10, ()),
     (999_999, 100, ()),
     (2**20 - 1, 100, ()),
-    (1_000_001, 20, ()),
-    (100_003, 3, ()),
+    (1_000_001, 5, ()),
+    (10_007, 30, ()),
     (10**6, 1, ()),
     (2**20, 100, (20_000, 10, 10, 8, 10, 1_000)),
     (2**20, 100, (20, 5, 9, 13, 17, 5_000)),
@@ -100,19 +100,23 @@ def race_each_test(race: Race, rounds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", help="a command with {file}, {bits}, {sequences} and {options}")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=3, help="at the two usual lengths")
+    parser.add_argument("--sequences", type=int, default=250, help="at the two usual lengths")
+    parser.add_argument("--each-test", action="store_true", help="also time the tests apart")
     arguments = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as name:
-        for bits, sequences, given in [(2**20, 1_000, None), (10**6, 1_000, None), *CASES]:
-            print(f"\n{sequences:,} x {bits:,} bits", *(given or ()))
+        for bits in (2**20, 10**6):
+            print(f"\n{arguments.sequences:,} x {bits:,} bits")
+            race = Race(arguments.peer, Path(name), bits, arguments.sequences)
+            race_standard_run(race, arguments.rounds)
+        for bits, sequences, given in CASES:
+            print(f"\n{sequences:,} x {bits:,} bits", *given)
             race = Race(arguments.peer, Path(name), bits, sequences)
-            if given is None:
-                race_standard_run(race, arguments.rounds)
-            else:
-                print_costs(alternate(race.same_tests(given), arguments.rounds), faster=True)
-        print("\nEach test on 2^20 bits")
-        race_each_test(Race(arguments.peer, Path(name), 2**20, 500), arguments.rounds)
+            print_costs(alternate(race.same_tests(given), 1), faster=True)
+        if arguments.each_test:
+            print("\nEach test on 2^20 bits")
+            race_each_test(Race(arguments.peer, Path(name), 2**20, 500), arguments.rounds)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,14 @@ int main(int argc, char** argv) {
   const std::map<std::string, std::function<void()>> features{
       {"run", [&] { run(*source(), alone); }},
       {"extended", [&] { run(*source(), {.tests = {"extended"}}); }},
+      {"health", [&] { run(*source(), {.tests = {"health"}}); }},
+      {"ais31", [&] { run(*source(), {.tests = {"ais31"}}); }},
+      {"outcomes",
+       [&] {
+         run(*open_source({.paths = {argv[2]}, .options = {{"range", "0:255"}}}),
+             {.tests = {"outcomes"}});
+       }},
+      {"entropy", [&] { assess_entropy(bytes, 8); }},
       {"compare",
        [&] {
          std::vector<std::unique_ptr<Source>> sources;
