@@ -82,6 +82,8 @@ struct Settings {
   bool keep_going = false;  // It reads on after a clear failure.
   bool hash_all = false;  // What it alone reads past kDefaultSpan is hashed too, as with save_bits.
   std::string resume = {};  // A path at which it keeps its counts, and goes on from any there.
+  bool continues =
+      false;  // The input goes on from where those counts end, and does not start again.
 };
 
 }  // namespace bitassay

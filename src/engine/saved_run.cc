@@ -63,6 +63,13 @@ std::uint64_t SavedRun::restore(Reader& reader, std::vector<std::string>& notes)
   } else if (info_.supply == Supply::kFile || bits % std::max(info_.word_bits, 1) != 0) {
     fail("{} is not the input that {} was saved from; give that, or give --resume another path",
          info_.name, path);
+  } else if (!settings_.continues) {
+    // The searches have run already, so another generator could pass on these counts.
+    fail(
+        "{} starts differently from the input that {} was saved from. If it is another generator, "
+        "give --resume another path; if it goes on from where that input was left, as a device "
+        "does, add --continues",
+        info_.name, path);
   } else {
     reader.renumber(bits);
     notes.push_back(fmt::format(

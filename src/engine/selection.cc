@@ -163,6 +163,8 @@ void check_combination(const Settings& settings, const std::vector<ChosenBattery
       on_span == chosen.end() && offered != all.end()) {
     refuse_span_options(settings, offered->battery);
   }
+  if (settings.continues && settings.resume.empty())
+    fail("--continues is for a resumed run; add --resume FILE, or leave it out");
   if (!settings.resume.empty() && (chosen.size() > 1 || !settings.save_bits.empty())) {
     fail(
         "--resume keeps the counts of one battery, and no bits; leave out the other batteries and "

@@ -126,6 +126,19 @@ def test_a_resumed_run_gives_the_result_of_an_unbroken_one(bitassay):
 
 
 @release_only
+def test_a_pipe_that_starts_differently_is_resumed_only_if_it_is_said_to_continue(bitassay):
+    stream = hashlib.shake_128(b"device").digest(2**20)
+    words = ["-", "--tests", "Gaps", "--resume", "counts", "--span"]
+    whole = bitassay.result("-", "--tests", "Gaps", "--span", "1MiB", stdin=stream)
+    bitassay("run", *words, "512KiB", stdin=stream)
+    rest = stream[2**19 :]
+    assert "add --continues" in bitassay.refusal("run", *words, "1MiB", stdin=rest)
+    resumed = bitassay.result(*words, "1MiB", "--continues", stdin=rest)
+    assert resumed["batteries"] == whole["batteries"]
+    assert "add --resume" in bitassay.refusal("run", "pcg64", "--tests", "Gaps", "--continues")
+
+
+@release_only
 def test_a_long_span_is_hashed_in_full_only_on_request(bitassay):
     words = ["pcg64", "--tests", "Remainders", "--span"]
     start = bitassay.result(*words, "256MiB")["source"]

@@ -62,6 +62,7 @@ void add_control(Result& result, const Settings& given, const Catalog& catalog,
     settings.on_progress = [&](const Progress& now) { given.on_progress({now.bits_done, {}}); };
   settings.save_bits.clear();
   settings.resume.clear();
+  settings.continues = false;
   settings.seconds.reset();
   settings.notes.clear();
   settings.keep_p_values = false;
