@@ -74,7 +74,8 @@ std::string omissions(const Result& result) {
                        percent(double(untested) / double(untested + tested)),
                        readers.empty() ? "" : ", except by " + readers);
   } else if (!result.bits_left_over && result.source.supply == Supply::kStream) {
-    text = result.batteries.front().decision == Decision::kOwnRule
+    const bool has_no_limit = result.settings.seconds || result.settings.span == kWholeSpan;
+    text = result.batteries.front().decision == Decision::kOwnRule || has_no_limit
                ? "; the stream was read no further than " + count_of(tested, "bit")
                : fmt::format(
                      "; the stream was read no further than {}, and {} reads on",
@@ -111,7 +112,13 @@ std::vector<std::string> next_step(const Result& result) {
       std::ranges::count(result.batteries, Decision::kSharedRate, &BatteryResult::decision) == 0)
     return {};
   for (const Battery& battery : Catalog::built_in().batteries) {
-    if (battery.advice.empty() || result.battery(battery.id) != nullptr) continue;
+    const auto can_run = [&](const TestKind& test) {
+      return test.battery == battery.id &&
+             test.lengths(0).computable <= result.bits * result.sequences;
+    };
+    if (battery.advice.empty() || result.battery(battery.id) != nullptr ||
+        std::ranges::none_of(Catalog::built_in().tests, can_run))
+      continue;
     return {fmt::format("Next step: --tests {} {}.", battery.id, battery.advice)};
   }
   return {};

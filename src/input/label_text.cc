@@ -37,7 +37,7 @@ class LabelText final : public Adapter<ValueSource, Input> {
       const auto outcome = labels_.find(item);
       if (!outcome)
         text_.reject(item, "is not among the outcomes",
-                     "mend it, or add it to --labels or --weights");
+                     "mend it, separate its labels, or add it to --labels or --weights");
       out[count++] = *outcome;
     }
     return count;
@@ -69,6 +69,8 @@ std::size_t count_label_headers(const TextSample& sample, const Labels& labels, 
     const auto strays = std::ranges::count(outcomes, std::optional<std::uint64_t>());
     return std::pair(strays, std::ssize(outcomes) - strays);
   };
+  const auto has_label = [&](const Line& row) { return strays_and_labels(row).second > 0; };
+  if (std::ranges::none_of(sample.lines, has_label)) return 0;  // So that the first is blamed.
   const Line& typical = sample.lines[sample.lines.size() / 2];
   const auto [usual_strays, usual_labels] = strays_and_labels(typical);
   const auto usual_cells = filled_cells(typical.text, separator);

@@ -44,8 +44,8 @@ std::size_t draws_in(const ValueSource& values, const std::string& text) {
   if (draws > 1 && row > 1 && row % draws != 0 && draws % row != 0) {
     fail(
         "{0} has {1} values in each row, and --draws is {2}. Choose a draw's columns, as with "
-        "--column 1:{3}, or give --draws {1} if a row is one draw",
-        values.info.name, row, draws, std::min<std::uint64_t>(row, draws));
+        "--column {3}:{1} for the last ones, or give --draws {1} if a row is one draw",
+        values.info.name, row, draws, row - std::min<std::uint64_t>(row, draws) + 1);
   }
   return draws;
 }

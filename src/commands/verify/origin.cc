@@ -38,7 +38,8 @@ std::string find_recorded_file(const std::string& path, const std::string& resul
       path);
 }
 
-Origin recorded_origin(const Json& source, const std::string& result_path, const Catalog& catalog) {
+Origin recorded_origin(const Json& source, const std::string& result_path, const Catalog& catalog,
+                       std::string_view way_out) {
   if (!source.at("spec").is_null()) {
     SourceSpec spec = reports::spec_from(source["spec"]);
     if (is_repeatable(spec, catalog)) return {spec};
@@ -53,8 +54,8 @@ Origin recorded_origin(const Json& source, const std::string& result_path, const
   if (source.at("saved_bits").is_null()) {
     fail(
         "the bits came from {}, which verify does not open or run just because a result file names "
-        "it; give them with --source, or keep them next time with --save-bits",
-        source.at("name").get<std::string>());
+        "it; {}",
+        source.at("name").get<std::string>(), way_out);
   }
   return {saved_bits_at(find_recorded_file(source["saved_bits"], result_path)), true};
 }

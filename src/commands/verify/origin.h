@@ -21,7 +21,9 @@ struct Origin {
 std::string find_recorded_file(const std::string& path, const std::string& result_path);
 
 // From a result's member "source". Throws if that is not enough to read the bits again.
-Origin recorded_origin(const Json& source, const std::string& result_path, const Catalog& catalog);
+Origin recorded_origin(
+    const Json& source, const std::string& result_path, const Catalog& catalog,
+    std::string_view way_out = "give them with --source, or keep them next time with --save-bits");
 // From --source, with the recorded options that it does not set itself.
 Origin given_origin(SourceSpec spec, const Json& source, const std::set<std::string>& hashes);
 

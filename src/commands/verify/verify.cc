@@ -234,7 +234,9 @@ Verification verify_lot(const Json& saved, const std::string& path, const Verify
   for (Json source : lot.at("sources")) {
     for (const Json& battery : source.at("batteries")) ids.push_back(battery.at("id"));
     source["saved_bits"] = nullptr;
-    specs.push_back(recorded_origin(source, path, catalog).spec);
+    constexpr std::string_view kWayOut =
+        "to verify a comparison, save that output to a file, and compare the file";
+    specs.push_back(recorded_origin(source, path, catalog, kWayOut).spec);
   }
   Settings settings = reports::settings_from_options(lot);
   settings.threads = options.threads;
