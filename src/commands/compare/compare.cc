@@ -1,9 +1,6 @@
 #include "bitassay/compare.h"
 
-#include <oneapi/tbb/parallel_for.h>
-
 #include <algorithm>
-#include <atomic>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -14,6 +11,7 @@
 #include "core/base/fail.h"
 #include "core/base/text.h"
 #include "engine/catalog/lineage.h"
+#include "engine/in_turn.h"
 #include "engine/machine.h"
 #include "engine/selection.h"
 #include "engine/sizes.h"
@@ -141,28 +139,6 @@ Comparison compare_side_by_side(const std::vector<LazySource>& lazy, Settings se
   return comparison;
 }
 
-// Takes the places in order, several at a time. It throws what the earliest that fails throws.
-void for_each_place(std::span<const std::size_t> places, int threads,
-                    const std::function<void(std::size_t)>& work) {
-  std::atomic<std::size_t> next = 0;
-  std::mutex mutex;
-  std::map<std::size_t, std::exception_ptr> failures;
-  engine::with_threads(threads, [&] {
-    tbb::parallel_for(0, threads, [&](int /*worker*/) {
-      for (std::size_t turn = next++; turn < places.size(); turn = next++) {
-        try {
-          work(places[turn]);
-        } catch (...) {
-          const std::scoped_lock lock(mutex);
-          failures[turn] = std::current_exception();
-          next = places.size();
-        }
-      }
-    });
-  });
-  if (!failures.empty()) std::rethrow_exception(failures.begin()->second);
-}
-
 }  // namespace
 
 // Each source is tested as `run` would test it, so one short capture takes nothing from the rest.
@@ -177,7 +153,8 @@ Comparison lots::inspect_each(const std::vector<LazySource>& sources, const Sett
   // Opening each once finds what cannot be opened or read, before any is tested.
   std::vector<SourceInfo> looks(sources.size());
   std::mutex mutex;
-  for_each_place(reusable, threads, [&](std::size_t i) {
+  engine::for_each_in_turn(reusable.size(), threads, [&](std::size_t turn) {
+    const std::size_t i = reusable[turn];
     const SourceInfo info = sources[i].open()->info;
     looks[i] = {.name = info.name, .read_as = "", .size = bits_to_read(info, settings, catalog)};
     const std::scoped_lock lock(mutex);
@@ -209,7 +186,8 @@ Comparison lots::inspect_each(const std::vector<LazySource>& sources, const Sett
   for (const std::size_t i : first) inspect(i, settings);
   Settings alone = settings;
   alone.threads = 1;
-  for_each_place(small, threads, [&](std::size_t i) { inspect(i, alone); });
+  engine::for_each_in_turn(small.size(), threads,
+                           [&](std::size_t turn) { inspect(small[turn], alone); });
   for (const std::size_t i : large) inspect(i, settings);
   return inspector.conclude();
 }

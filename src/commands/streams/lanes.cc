@@ -1,7 +1,5 @@
 #include "commands/streams/lanes.h"
 
-#include <oneapi/tbb/parallel_for.h>
-
 #include <algorithm>
 #include <mutex>
 
@@ -9,6 +7,7 @@
 #include "core/base/sha256.h"
 #include "core/base/text.h"
 #include "core/bits/batched_source.h"
+#include "engine/in_turn.h"
 #include "engine/machine.h"
 
 namespace bitassay::streams {
@@ -95,8 +94,8 @@ Lanes::Lanes(const StreamFamily& family, const Amount& amount, const Settings& s
   };
   take(0);
   if (family.is_concurrent) {
-    engine::with_threads(settings.threads,
-                         [&] { tbb::parallel_for(std::size_t{1}, count(), take); });
+    engine::for_each_in_turn(count() - 1, engine::affordable_threads(settings.threads, 1),
+                             [&](std::size_t turn) { take(turn + 1); });
   } else {
     for (std::size_t lane = 1; lane < count(); ++lane) take(lane);
   }
