@@ -38,6 +38,7 @@ def groups_in(path):
 
 @release_only
 def test_the_example_paper_compiles_with_its_tables_and_figures(bitassay):
+    subprocess.run(["pdflatex", "--version"], check=True)  # The test is skipped without it.
     script = [ROOT / "examples" / "paper" / "build", "out", *map(str, SMALL)]
     subprocess.run(script, env={**os.environ, "BITASSAY": bitassay.path}, check=True)
     assert not re.search("Overfull|undefined|too large", Path("out/paper.log").read_text())

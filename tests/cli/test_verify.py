@@ -142,6 +142,8 @@ def test_stored_shards_merge_without_health(bitassay):
     done = bitassay("merge", STORED / "shard-0.json", STORED / "shard-1.json", "-o", "merged.json")
     assert "before the health checks" in done.err
     merged, stored = (json.loads((at / "merged.json").read_text()) for at in (Path(), STORED))
+    # Versions of Boost differ in its last digits.
+    stored["verdict"]["p_value"] = pytest.approx(stored["verdict"]["p_value"], rel=1e-12)
     assert all(merged[key] == stored[key] for key in ("rows", "sums", "verdict", "parts"))
     bitassay("verify", "merged.json")
 

@@ -194,6 +194,7 @@ def test_a_sweep_minds_the_weights_files(bitassay):
     saving = ["run", "ck2.onnx", *sweep[2:], "--save-bits", "ck2.onnx.data", "--force"]
     assert "would replace an input" in bitassay.refusal(*saving)
     os.rename("ck2.onnx", "ck3.onnx")
+    os.remove("ck2.onnx.data")  # Newer versions of ONNX refuse to write over it.
     export("ck2.onnx")
     assert "both keep their weights in ck2.onnx.data" in bitassay.refusal(*sweep)
 

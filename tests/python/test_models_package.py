@@ -56,7 +56,7 @@ def test_a_model_whose_input_no_seed_changes_is_run_once(fed, runs):
 
 def test_state_is_carried_from_call_to_call():
     def model(x, count):
-        return np.full(x.shape, count, np.uint8), count + 1
+        return np.full(x.shape, count % 256, np.uint8), count + 1
 
     result = package.run(model, input="constant", shape=(1, 5), state=3, bits=1000, sequences=1)
     expected = np.repeat(np.arange(3, 28, dtype="u1"), 5).tobytes()
