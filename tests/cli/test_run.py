@@ -44,6 +44,14 @@ def test_the_files_hash_covers_all_of_it_wherever_the_tested_bits_end(bitassay, 
     assert (file["size"], file["sha256"]) == (size, hashlib.sha256(data[:size]).hexdigest())
 
 
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_a_text_files_hash_is_the_same_when_other_threads_make_it(bitassay, threads):
+    bitassay("generate", "pcg64", "--format", "hex", "--bits", 30_000_000, "-o", "bits.hex")
+    result = bitassay.result("bits.hex", "--tests", "Frequency", "--threads", threads)
+    expected = hashlib.sha256(Path("bits.hex").read_bytes()).hexdigest()
+    assert result["source"]["files"][0]["sha256"] == expected
+
+
 def test_a_count_may_have_a_large_exponent(bitassay):
     first, second = (
         bitassay("generate", f"pcg64:seed={seed}", "--count", 4).stdout for seed in ("1e18", 10**18)
