@@ -14,7 +14,8 @@ Input::Input(std::unique_ptr<ByteStream> bytes) : bytes_(std::move(bytes)) {
 std::string_view Input::peek(std::size_t count) {
   while (!ended_ && peeked_.size() < used_ + count) {
     const std::size_t held = peeked_.size();
-    peeked_.resize(used_ + count);
+    // It grows in steps, since a short input or a slow pipe may give far less than is asked for.
+    peeked_.resize(std::min(used_ + count, held + std::max<std::size_t>(held, 4 << 10)));
     peeked_.resize(held + take(std::span(peeked_).subspan(held)));
   }
   return {reinterpret_cast<const char*>(peeked_.data()) + used_,
