@@ -10,6 +10,7 @@
 #include "core/base/fail.h"
 #include "core/base/text.h"
 #include "engine/machine.h"
+#include "learn/nn/onnx.h"
 
 namespace bitassay {
 namespace {
