@@ -30,7 +30,7 @@ def run_once(seed: int, span: str) -> Any:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", nargs="*", default=["16KiB=1000", "4MiB=300", "256MiB=40"])
+    parser.add_argument("runs", nargs="*", default=["16KiB=100", "4MiB=50", "256MiB=20"])
     columns = {}
     seed = 0
     for span, count in (text.split("=") for text in parser.parse_args().runs):
